@@ -1,0 +1,66 @@
+"""Generated and real inputs. Real ones come from the folder that GRAPHSSL_DATA names."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial import KDTree
+
+DATA = Path(os.environ["GRAPHSSL_DATA"]) if os.environ.get("GRAPHSSL_DATA") else None
+
+
+def undirected(source, target, n):
+    ends = np.stack([source, target])[:, source != target].astype(np.int32)
+    W = sparse.csr_array((np.ones(ends.shape[1]), tuple(ends)), shape=(n, n))
+    W = W + W.T
+    W.data[:] = 1
+    return W
+
+
+def social(n, classes, seed=0):
+    """10 n edges with heavy-tailed degrees; 70% of them are drawn inside a class."""
+    rng = np.random.default_rng(seed)
+    share = np.cumsum(rng.pareto(2.5, n) + 0.5)
+    share /= share[-1]
+    y = np.minimum(share * classes, classes - 1).astype(int)
+    source = np.searchsorted(share, rng.random(10 * n))
+    anywhere = rng.random(10 * n)
+    inside = rng.random(10 * n) < 0.7
+    target = np.searchsorted(share, np.where(inside, (y[source] + anywhere) / classes, anywhere))
+    name = rng.permutation(n)
+    return undirected(name[source], name[target], n), y[np.argsort(name)]
+
+
+def mesh(n, classes, seed=0):
+    """The 10 nearest neighbours of points in a square, whose classes are Voronoi cells."""
+    X = np.random.default_rng(seed).random((n, 2))
+    near = KDTree(X).query(X, 11, workers=-1)[1][:, 1:]
+    return undirected(np.repeat(np.arange(n), 10), near.ravel(), n), KDTree(X[:classes]).query(X)[1]
+
+
+def real_graph(name):
+    data = np.load(DATA / "graphs" / f"{name}.npz")
+    return undirected(*data["edges"].T, len(data["y"])), data["y"]
+
+
+def real_points(name):
+    data = np.load(DATA / "points" / f"{name}.npz")
+    if "X" in data:
+        return data["X"], data["y"]
+    arrays = data["X_data"], data["X_indices"], data["X_indptr"]
+    return sparse.csr_array(arrays, shape=data["X_shape"]), data["y"]
+
+
+def draw(y, count, seed=0):
+    """About `count` random nodes of known class, with every class among them."""
+    known = np.random.default_rng(seed).permutation(np.flatnonzero(y >= 0))
+    first = np.unique(y[known], return_index=True)[1]
+    return np.concatenate([known[first], np.delete(known, first)[: max(count - len(first), 0)]])
+
+
+def only(y, rows):
+    """The labels of `rows`, and -1 elsewhere."""
+    given = np.full(len(y), -1)
+    given[rows] = y[rows]
+    return given

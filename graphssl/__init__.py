@@ -1,0 +1,40 @@
+"""Give it a graph, or points, and a few labels, and it labels the rest."""
+
+from graphssl.arrays import Array
+from graphssl.classification import classify
+from graphssl.errors import InputError, PluginError, PluginWarning, SolverError, UnreachedWarning
+from graphssl.graph import AffinityGraph
+from graphssl.hookspecs import Register, hookimpl
+from graphssl.matrices import from_matrix
+from graphssl.plugin import Plugin, check_between, follows_edges
+from graphssl.registry import available, register
+from graphssl.result import Report, Result
+from graphssl.scores import Scores
+from graphssl.seeds import Seeds
+from graphssl.solvers import Solve
+from graphssl.split import Split
+
+__all__ = [
+    "AffinityGraph",
+    "Array",
+    "InputError",
+    "Plugin",
+    "PluginError",
+    "PluginWarning",
+    "Register",
+    "Report",
+    "Result",
+    "Scores",
+    "Seeds",
+    "Solve",
+    "SolverError",
+    "Split",
+    "UnreachedWarning",
+    "available",
+    "check_between",
+    "classify",
+    "follows_edges",
+    "from_matrix",
+    "hookimpl",
+    "register",
+]

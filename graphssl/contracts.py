@@ -1,0 +1,90 @@
+"""Check what plugins return. A broken contract is an error that names the plugin."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array, issparse
+
+from graphssl.arrays import Array, Sparse, sources
+from graphssl.graph import AffinityGraph
+from graphssl.plugin import Plugin
+from graphssl.scores import Scores
+from graphssl.seeds import Seeds
+from graphssl.split import Split
+
+
+def _numbers(plugin: Plugin, output: Any, shape: tuple[int, ...], like: Array) -> Array:
+    try:
+        array = np.asarray(output, like=like)
+    except (TypeError, ValueError):
+        array = np.asarray(None)
+    if array.dtype.kind not in "biuf":
+        raise plugin.broke(f"it must return an array of real numbers, not {type(output).__name__}")
+    if array.shape != shape:
+        raise plugin.broke(f"it must return the shape {shape}, not {array.shape}")
+    return array.astype(float, copy=False)
+
+
+def _require(plugin: Plugin, holds: Array, nodes: Sequence[Hashable], failure: str) -> None:
+    if not holds.all():
+        raise plugin.broke(failure.format(repr(nodes[int(holds.argmin())])))
+
+
+def checked_weights(
+    plugin: Plugin, output: Any, source: Array, target: Array, nodes: Sequence[Hashable]
+) -> Array:
+    weights = _numbers(plugin, output, source.shape, like=source)
+    if not (valid := (weights >= 0) & (weights < np.inf)).all():
+        edge = int(valid.argmin())
+        ends = nodes[int(source[edge])], nodes[int(target[edge])]
+        raise plugin.broke(
+            f"weights must be finite and nonnegative, and the edge {ends!r} got {weights[edge]}"
+        )
+    return weights
+
+
+def checked_scores(plugin: Plugin, output: Any, graph: AffinityGraph, seeds: Seeds) -> Scores:
+    scaled = isinstance(output, Scores)
+    shape = len(graph), len(seeds.classes)
+    rows = _numbers(plugin, output.rows if scaled else output, shape, like=seeds.rows)
+    scores: Scores = output if scaled else Scores.plain(rows)
+    finite = np.isfinite(rows).all(axis=1) & np.isfinite(scores.exponent)
+    _require(plugin, finite, graph.nodes, "scores must be finite, and those of node {} are not")
+    return scores
+
+
+def checked_split(plugin: Plugin, output: Any, graph: AffinityGraph, keep: Array) -> Split:
+    split = output if isinstance(output, Split) else Split(output)
+    coarse, W, nodes = np.asarray(split.coarse), graph.weights, graph.nodes
+    if coarse.dtype != bool or coarse.shape != (len(graph),):
+        raise plugin.broke(f"it must return a Split or a mask of {len(graph):,} booleans")
+    _require(plugin, coarse | ~keep, nodes, "it dropped node {}, which must be kept")
+    _require(plugin, coarse | (W @ coarse > 0), nodes, "fine node {} has no coarse neighbour")
+    if split.aggregates is None:
+        return Split(coarse)
+    joins, own = np.asarray(split.aggregates), np.arange(len(graph))
+    if joins.dtype.kind not in "iu" or joins.shape != own.shape:
+        raise plugin.broke(f"aggregates must be {len(graph):,} row numbers")
+    rows = sources(W)
+    beside = np.zeros(len(graph), bool)
+    beside[rows[(W.indices == joins[rows]) & coarse[W.indices]]] = True
+    failure = "node {} must join itself if it is coarse, and otherwise a coarse neighbour"
+    _require(plugin, np.where(coarse, joins == own, beside), nodes, failure)
+    return Split(coarse, joins)
+
+
+def checked_interpolation(
+    plugin: Plugin, output: Any, graph: AffinityGraph, split: Split
+) -> Sparse:
+    coarse = np.flatnonzero(split.coarse)
+    if not issparse(output) or output.shape != (len(graph), len(coarse)):
+        raise plugin.broke(f"it must return a sparse {len(graph):,} x {len(coarse):,} matrix")
+    P, nodes = csr_array(output, dtype=float), graph.nodes
+    holds = np.ones(len(graph), bool)
+    holds[sources(P)[~(P.data >= 0)]] = False
+    _require(plugin, holds, nodes, "P must be nonnegative, and the row of node {} is not")
+    _require(plugin, abs(P.sum(axis=1) - 1) < 1e-9, nodes, "the row of node {} does not sum to 1")
+    holds[coarse] = abs(P[coarse] - eye_array(len(coarse))).sum(axis=1) < 1e-9
+    _require(plugin, holds, nodes, "the row of coarse node {} is not the identity's")
+    return P

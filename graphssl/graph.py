@@ -1,0 +1,85 @@
+"""The checked, read-only graph that every rule and solver works on."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from graphssl.arrays import Array, Sparse, frozen, sources, zeros
+from graphssl.survey import Survey, downstream, survey
+
+
+class AffinityGraph:
+    """Nodes and the nonnegative weights between them.
+
+    `from_networkx`, `from_matrix` and `from_points` check their input and make one. Keep it to
+    solve many times on one graph.
+
+    Attributes:
+        nodes: The user's node names, in the order of the rows.
+        weights: A read-only n x n CSR array. Row i holds the edges that leave node i.
+        directed: Whether `weights` may differ from its transpose.
+    """
+
+    def __init__(self, nodes: Sequence[Hashable], weights: Sparse, directed: bool) -> None:
+        for name in "data", "indices", "indptr":
+            setattr(weights, name, frozen(getattr(weights, name)))
+        self.nodes, self.weights, self.directed = nodes, weights, directed
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __repr__(self) -> str:
+        kind = "directed" if self.directed else "undirected"
+        return f"<AffinityGraph: {len(self):,} nodes, {self.weights.nnz:,} stored weights, {kind}>"
+
+    @cached_property
+    def strengths(self) -> Array:
+        """The sum of each row of `weights`."""
+        return frozen(self.weights @ np.ones(len(self)))
+
+    @cached_property
+    def degrees(self) -> Array:
+        """`strengths`, with 1 for a node that no edge leaves, so that it is safe to divide by."""
+        return frozen(self.strengths + (self.strengths == 0))
+
+    @property
+    def undirected(self) -> "AffinityGraph":
+        """This graph if it is undirected, and otherwise the one with weights W + Wᵀ."""
+        return self._symmetrised if self.directed else self
+
+    @cached_property
+    def _symmetrised(self) -> "AffinityGraph":
+        return AffinityGraph(self.nodes, self.weights + self.weights.T.tocsr(), directed=False)
+
+    @cached_property
+    def survey(self) -> Survey:
+        return self.undirected.survey if self.directed else survey(self.weights)
+
+    @property
+    def components(self) -> Array:
+        """The number of each node's connected component, ignoring direction."""
+        return frozen(self.survey.components)
+
+    def reach(self, marked: Array) -> Array:
+        """Mark the nodes that have a path to a marked node, and so can absorb from it."""
+        if self.directed:
+            return downstream(self.weights.T.tocsr(), marked)
+        touched = zeros(marked, len(self), dtype=bool)
+        touched[self.components[marked]] = True
+        return touched[self.components]
+
+    def to_networkx(self) -> Any:
+        """An ordinary Graph or DiGraph with the same nodes, and the attribute "weight"."""
+        import networkx as nx
+
+        W = self.weights
+        rows = sources(W)
+        once = slice(None) if self.directed else rows <= W.indices
+        name = self.nodes.__getitem__
+        G = nx.DiGraph() if self.directed else nx.Graph()
+        G.add_nodes_from(self.nodes)
+        ends = map(name, rows[once].tolist()), map(name, W.indices[once].tolist())
+        G.add_weighted_edges_from(zip(*ends, W.data[once].tolist(), strict=True))
+        return G

@@ -1,0 +1,156 @@
+"""Read labels in any of the forms that users give them."""
+
+import sys
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
+from enum import Enum
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from graphssl.arrays import Array
+from graphssl.errors import InputError, listing
+
+
+class Unset(Enum):
+    """The default of `unlabeled=`, where None has a meaning of its own."""
+
+    UNSET = "unset"
+
+
+def read_labels(
+    labels: Any, nodes: Sequence[Hashable], G: Any = None, unlabeled: object = Unset.UNSET
+) -> tuple[list[Hashable], Array, Array]:
+    """The classes, the rows of the labelled nodes, and the column of each one's class."""
+    rows, values, codes = _distinct(labels, nodes, G)
+    classes = _sorted([value for value in values if not _missing(value, unlabeled)])
+    if not classes:
+        raise InputError("No node has a label. Give at least one.")
+    column = {value: j for j, value in enumerate(classes)}
+    columns = np.asarray([column.get(value, -1) for value in values], like=codes)[codes]
+    rows, columns = rows[columns >= 0], columns[columns >= 0]
+
+    if len(rows) == len(nodes):
+        if isinstance(labels, str) and len(classes) == len(nodes) > 2:
+            raise InputError(
+                f"By the attribute {labels!r}, every node has a class of its own, so it probably "
+                f"holds names. The other attributes are: {listing(_attributes(G) - {labels})}."
+            )
+        if unlabeled is Unset.UNSET and -1 in column:
+            raise InputError(
+                "Every node has a label, and some are -1, which is ambiguous. Pass unlabeled=-1 "
+                "if -1 marks the unlabelled nodes, or unlabeled=None if it is a class."
+            )
+    return classes, rows, columns
+
+
+def _distinct(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, list[Any], Array]:
+    """The rows that were given a value, the distinct values, and which one each row has."""
+    if isinstance(labels, str):
+        labels = _attribute(G, labels)
+    if hasattr(labels, "columns"):
+        raise InputError("labels is a table. Pass one of its columns, indexed by node.")
+    if hasattr(labels, "items"):  # a mapping or a Series
+        values = labels.tolist() if hasattr(labels, "tolist") else list(labels.values())
+        return _encode(_rows(list(labels.keys()), nodes), values, nodes)
+
+    if not isinstance(labels, Sequence):
+        labels = np.asanyarray(labels) if hasattr(labels, "__array__") else labels
+        if getattr(labels, "ndim", None) != 1:
+            shape = f" of shape {labels.shape}" if hasattr(labels, "shape") else ""
+            raise InputError(
+                "labels must be a node attribute's name, a mapping from node to class, or a "
+                f"sequence in node order, not {type(labels).__name__}{shape}."
+            )
+    if len(labels) != len(nodes):
+        raise InputError(
+            f"There are {len(labels):,} labels for {len(nodes):,} nodes. A sequence needs one "
+            "entry a node, None where it is unlabelled; a mapping may hold only some nodes."
+        )
+    if isinstance(labels, Sequence) or labels.dtype.kind not in "biuf":
+        return _encode(np.arange(len(nodes)), list(labels), nodes)
+    present = labels == labels  # not NaN, and not masked
+    rows = np.flatnonzero(np.ma.filled(present, False) if np.ma.isMA(labels) else present)
+    given = np.asarray(labels[rows], like=rows)
+    distinct = np.unique(given)
+    return rows, distinct.tolist(), np.searchsorted(distinct, given)
+
+
+def _encode(
+    rows: Array, values: list[Any], nodes: Sequence[Hashable]
+) -> tuple[Array, list[Any], Array]:
+    values = [None if value is np.ma.masked else value for value in values]
+    code: dict[Any, int] = {}
+    codes = []
+    for value in values:
+        try:
+            codes.append(code.setdefault(value, len(code)))
+        except TypeError:
+            raise InputError(
+                f"Node {nodes[rows[len(codes)]]!r} has the label {value!r}. A class must be "
+                "hashable, like a string, a number or a tuple."
+            ) from None
+    return rows, list(code), np.array(codes, np.intp)
+
+
+def _attribute(G: Any, name: str) -> list[Any]:
+    if G is None:
+        raise InputError(
+            f"labels={name!r} names a node attribute, and only a NetworkX graph has those. "
+            "Pass a mapping from node to class, or a sequence in node order."
+        )
+    if not any(name in data for data in G.nodes.values()):
+        raise InputError(
+            f"No node has a label in the attribute {name!r}. "
+            f"The nodes' attributes are: {listing(_attributes(G))}."
+        )
+    return [value for _, value in G.nodes(data=name)]
+
+
+def _attributes(G: Any) -> set[Hashable]:
+    return set().union(*G.nodes.values())
+
+
+def _rows(keys: list[Any], nodes: Sequence[Hashable]) -> Array:
+    """The row of each named node."""
+    if isinstance(nodes, range) and all(isinstance(key, int | np.integer) for key in keys):
+        found = [key if 0 <= key < len(nodes) else -1 for key in keys]
+    else:
+        position = dict(zip(nodes, range(len(nodes)), strict=True))
+        found = [position.get(key, -1) for key in keys]
+    rows = np.array(found, np.intp)
+    if (rows < 0).any():
+        raise _unknown_node(keys[rows.argmin()], int((rows < 0).sum()), nodes)
+    if len(rows) and (counts := np.bincount(rows)).max() > 1:
+        raise InputError(f"Node {nodes[counts.argmax()]!r} is listed twice in the labels.")
+    return rows
+
+
+def _unknown_node(key: object, count: int, nodes: Iterable[Hashable]) -> InputError:
+    message = f"The labelled node {key!r} is not in the graph"
+    message += f" (nor are {count - 1:,} more)." if count > 1 else "."
+    for node in nodes:
+        if str(node) == str(key).strip():
+            message += (
+                f" The graph has {node!r}, of type {type(node).__name__}; "
+                f"the label's node is of type {type(key).__name__}."
+            )
+            break
+    return InputError(message)
+
+
+def _missing(value: Any, unlabeled: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    if value is None or (pandas and value is pandas.NA):
+        return True
+    blank = isinstance(value, str) and not value.strip()
+    return bool(blank or value != value or value in {unlabeled})
+
+
+def _sorted(classes: list[Any]) -> list[Any]:
+    """In an order that does not depend on the order of the nodes, since ties follow it."""
+    classes = sorted(classes, key=lambda value: (not isinstance(value, Number), repr(value)))
+    with suppress(TypeError):
+        return sorted(classes)
+    return classes

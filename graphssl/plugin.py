@@ -1,0 +1,82 @@
+"""One method, as the core calls it: a function with a name, a provider and options."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from numbers import Real
+from typing import Any, TypeVar
+
+from graphssl.errors import InputError, PluginError, listing
+
+F = TypeVar("F", bound=Callable[..., Any])
+ARGUMENTS = {
+    "weighting": ("edges",),
+    "propagation": ("graph", "seeds", "solve"),
+    "coarsening": ("graph", "keep"),
+    "interpolation": ("graph", "split"),
+}
+
+
+def follows_edges(rule: F) -> F:
+    """Mark a rule that wants a directed graph as it is, and not as W + Wᵀ."""
+    rule.follows_edges = True  # type: ignore[attr-defined]
+    return rule
+
+
+def check_between(name: str, value: object, low: float, high: float = float("inf")) -> None:
+    """Raise an InputError unless the option is a number strictly between `low` and `high`."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
+        limits = f"between {low:g} and {high:g}" if high < float("inf") else f"above {low:g}"
+        raise InputError(f"{name} must be a number {limits}, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """A method of one of the four kinds. Calling it calls its function."""
+
+    kind: str
+    name: str
+    function: Callable[..., Any]
+    provider: str
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return self.function(*arguments, **options)
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} plugin {self.name!r} from {self.provider}>"
+
+    @property
+    def follows_edges(self) -> bool:
+        inner = self.function.func if isinstance(self.function, partial) else self.function
+        return getattr(inner, "follows_edges", False)
+
+    @cached_property
+    def _parameters(self) -> list[inspect.Parameter]:
+        signature, arguments = inspect.signature(self.function), ARGUMENTS[self.kind]
+        try:
+            taken = signature.bind_partial(*arguments).arguments
+        except TypeError:
+            raise self.broke(f"it must take ({', '.join(arguments)})") from None
+        return [p for p in signature.parameters.values() if p.name not in taken]
+
+    def options(self, given: dict[str, Any]) -> dict[str, Any]:
+        """The plugin's defaults, overridden by `given`. A misspelt option is an error."""
+        named = [p for p in self._parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+        options = {p.name: p.default for p in named}
+        takes_any = any(p.kind is p.VAR_KEYWORD for p in self._parameters)
+        if not takes_any and (unknown := given.keys() - options.keys()):
+            raise InputError(
+                f"The {self.kind} plugin {self.name!r} has no option {listing(unknown)}. "
+                f"Its options are: {listing(options)}."
+            )
+        options |= given
+        if needed := [name for name, value in options.items() if value is inspect.Parameter.empty]:
+            raise InputError(f"The {self.kind} plugin {self.name!r} needs {listing(needed)}.")
+        return options
+
+    def broke(self, condition: str) -> PluginError:
+        return PluginError(
+            f"The {self.kind} plugin {self.name!r} from {self.provider} "
+            f"broke its contract: {condition}."
+        )

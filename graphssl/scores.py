@@ -1,0 +1,70 @@
+"""Scores with a scale for each row, so that nodes far from every label do not underflow."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from graphssl.arrays import Array, largest, zeros
+
+TOLERANCE = 1e-5  # the summed error of a row, over its best score
+TIE = 1e-3  # scores closer than this share of the row's best are a tie
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """What `solve` returns: n x c scores, of which row i is `rows[i] * 2 ** exponent[i]`.
+
+    Multiply or divide it by anything that broadcasts, or `map` its rows, and the scale is kept.
+    `numpy.asarray` gives plain numbers, which may underflow far from the labels.
+    """
+
+    rows: Array
+    exponent: Array
+    tie: Array  # for each row, the gap under which two scores are a tie
+    error: Array | None  # for each row, a bound on the sum of its errors
+
+    __array_ufunc__ = None  # so that `array * scores` comes here too
+
+    @classmethod
+    def plain(cls, values: Array) -> "Scores":
+        """Scores that did not come from `solve`, so that nothing is known of their error."""
+        return cls(values, zeros(values, len(values)), TIE * largest(values), None)
+
+    @property
+    def values(self) -> Array:
+        return self.unscaled(self.rows.T).T
+
+    def unscaled(self, rows: Array) -> Array:
+        """Apply the scale to an array whose last axis runs over the nodes."""
+        half = np.exp2(self.exponent / 2)  # the whole might overflow before the rows reduce it
+        with np.errstate(under="ignore"):
+            values: Array = rows * half
+            values *= half
+        return values
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.values, dtype)
+
+    def __mul__(self, other: Array | float) -> "Scores":
+        factor = np.atleast_2d(np.asarray(other, float, like=self.rows))
+        if factor.shape[1] == 1 and factor.min() > 0:
+            return replace(self, exponent=self.exponent + np.log2(factor[:, 0]))
+        rows = self.rows * factor
+        error = None if self.error is None else self.error * largest(factor)
+        before = np.maximum(largest(self.rows), np.finfo(float).tiny)
+        return Scores(rows, self.exponent, self.tie * (largest(rows) / before), error)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, other: Array | float) -> "Scores":
+        return self * (1 / other)
+
+    def map(self, function: Callable[[Array], Array]) -> "Scores":
+        """Change each row by a linear function that at most doubles its sum, such as centring.
+
+        Ties are still measured against the row as it was.
+        """
+        error = None if self.error is None else 2 * self.error
+        return replace(self, rows=function(self.rows), error=error)

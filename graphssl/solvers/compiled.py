@@ -1,0 +1,108 @@
+"""The operator for large graphs: fused numba kernels on all cores."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from graphssl.arrays import Array, frozen
+from graphssl.graph import AffinityGraph
+from graphssl.solvers import kernels
+from graphssl.solvers.operator import Operator
+from graphssl.solvers.system import System
+from graphssl.threads import in_parallel
+
+WIDTHS = 2, 4, 6, 8, 10  # each is compiled separately
+CHUNK = 2**14  # entries in a chunk of rows
+THREADED = 2**19  # numbers that a kernel must touch before waking a thread pays
+CACHE = 2**19  # bytes of a block that stay near a core
+NEARBY = 2048  # rows that may change places without leaving the cache
+
+
+class CompiledOperator(Operator):
+    def __init__(self, system: System) -> None:
+        super().__init__(system)
+        W = system.graph.weights
+        self.order = _order(system.graph)
+        if self.order is not None:
+            self.place = np.empty(len(self.order), np.int32)
+            self.place[self.order] = np.arange(len(self.order), dtype=np.int32)
+            W = W[self.order]
+            W.indices = self.place[W.indices]
+        self.mass, self.gain = self._ordered(self.mass), self._ordered(self.gain)
+        # Unsigned indices spare numba the test for negative ones.
+        arrays = W.indptr.view(np.uint32), W.indices.view(np.uint32), W.data
+        self.matrix = (
+            *map(frozen, arrays),
+            *map(self._ordered, (system.shift, system.inverse)),
+            self.mass,
+        )
+        work = W.indptr + np.arange(len(W.indptr))
+        marks = np.linspace(0, work[-1], min(work[-1] // CHUNK, 1024) + 2)
+        self.cuts = np.searchsorted(work, marks).astype(np.uint64)
+        self.entries = W.nnz
+        self.span = min(2 * system.graph.survey.width, len(system.graph))
+
+    def _ordered(self, values: Array) -> Array:
+        return frozen(np.ascontiguousarray(values if self.order is None else values[self.order]))
+
+    def measure_by(self, gain: Array) -> None:
+        self.gain = self._ordered(gain)
+
+    def panels(self, columns: int) -> list[slice]:
+        return [slice(j, min(j + WIDTHS[-1], columns)) for j in range(0, columns, WIDTHS[-1])]
+
+    def pack(self, columns: Array) -> Array:
+        n, count = columns.shape
+        block = np.zeros((n, count + count % 2))
+        block[:, :count] = columns
+        return block if self.order is None else np.take(block, self.order, axis=0)
+
+    def unpack(self, block: Array, count: int) -> Array:
+        if self.order is not None:
+            block = np.take(block, self.place, axis=0)
+        return np.asfortranarray(block[:, :count])
+
+    def _run(self, kernel: Callable[..., None], size: int, width: int, *arguments: object) -> None:
+        chunks, lanes = len(self.cuts) - 1, (0,) * width
+        if size * width < THREADED:
+            kernel(0, chunks, self.cuts, lanes, *arguments)
+        else:
+            in_parallel(lambda a, b: kernel(a, b, self.cuts, lanes, *arguments), chunks)
+
+    def _sums(self, block: Array) -> Array:
+        return np.empty((len(self.cuts) - 1, block.shape[1]))
+
+    def product(self, P: Array, Q: Array, T: Array) -> Array:
+        sums, width = self._sums(P), P.shape[1]
+        uncached = 8 * width * self.span > CACHE
+        self._run(kernels.product, self.entries, width, sums, *self.matrix, P, Q, T, uncached)
+        return np.asarray(sums.sum(axis=0))
+
+    def exact_product(self, P: Array, Q: Array) -> None:
+        self.product(P, Q, P)
+
+    def subtract(self, R: Array, a: Array, Q: Array) -> tuple[Array, Array]:
+        sums, peaks = self._sums(R), self._sums(R)
+        self._run(kernels.subtract, *R.shape, sums, peaks, self.mass, self.gain, R, a, Q)
+        return sums.sum(axis=0), peaks.max(axis=0)
+
+    def turn(self, X: Array, a: Array, P: Array, b: Array, R: Array) -> None:
+        self._run(kernels.turn, *X.shape, X, a, P, b, R)
+
+    def dot(self, X: Array, Y: Array) -> Array:
+        sums = self._sums(X)
+        self._run(kernels.dot, *X.shape, sums, self.mass, X, Y)
+        return np.asarray(sums.sum(axis=0))
+
+
+def _order(graph: AffinityGraph) -> Array | None:
+    """Neighbours close together for the cache, and equal degrees for the branch predictor.
+
+    None where the copy would not pay: a large graph that no order makes local.
+    """
+    order, n = graph.survey.order, len(graph)
+    if graph.weights.nnz > 2**20 and graph.survey.width > n / 10:
+        return None
+    degrees = np.minimum(np.diff(graph.weights.indptr)[order], 63)
+    key = np.arange(n) // NEARBY * 64 + degrees
+    return order[np.argsort(key.astype(np.min_scalar_type(key.max())), kind="stable")]

@@ -1,0 +1,72 @@
+"""Sparse LU factorisation, checked like any other method."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.linalg import splu
+
+from graphssl.arrays import Array, row_sums
+from graphssl.memory import require_memory
+from graphssl.progress import Progress
+from graphssl.solvers.operator import Operator
+from graphssl.solvers.system import Allowance, Stalled, System, error_bound
+
+UNDERFLOW = 1e-290
+
+
+class Direct:
+    name = "direct"
+
+    def __init__(self, A: Operator, progress: Progress) -> None:
+        self.A, self.progress = A, progress
+        self.rows = np.flatnonzero(A.system.free)
+        self.factors = _factorise(A.system, self.rows)
+
+    def _solve(self, R: Array) -> Array:
+        X = np.zeros(R.shape, order="F")
+        X[self.rows] = self.factors(R[self.rows])
+        if not np.isfinite(X).all():
+            raise Stalled("the matrix is singular in floating point")
+        return X
+
+    def improve(self, U: Array, R: Array, allowance: Allowance) -> Array:
+        X = self._solve(R)
+        U += X
+        R -= self.A.apply(X)
+        self.progress.advance()
+
+        # These matrices are eliminated without subtraction off the diagonal, so even tiny scores
+        # are accurate. A certificate shaped like the solution can show that; a flat one cannot.
+        system = self.A.system
+        residual = (row_sums(R) + UNDERFLOW) * system.free
+        flat = system.least_damping == 0
+        shape = system.free * 1.0 if flat else residual + 1e-15 * row_sums(U)
+        v = self._solve(shape[:, None])
+        return error_bound(residual, v[:, 0], self.A.apply(v)[:, 0], system.free)
+
+
+def _factorise(system: System, rows: Array) -> Callable[[Array], Array]:
+    W, n = system.graph.weights, len(rows)
+    if n < W.shape[0]:
+        W = W[rows][:, rows]
+    steps = W.data * np.repeat(system.inverse[rows], np.diff(W.indptr))
+    # CSR arrays read as CSC are the transpose, which is dominant by columns and needs no pivoting.
+    T = sparse.csc_array((steps, W.indices, W.indptr), shape=W.shape)
+    try:
+        if W.nnz > n * n / 20:
+            require_memory(8 * n * n, f"Factorising {n:,} nodes", "Use solver='iterative'.")
+            dense = T.toarray(order="F")
+            dense *= -1
+            dense[np.diag_indices(n)] += 1
+            *factors, singular = linalg.lapack.dgetrf(dense, overwrite_a=True)
+            if not singular:
+                return partial(linalg.lu_solve, factors, trans=1, check_finite=False)
+        else:
+            A = sparse.eye_array(n, format="csc") - T
+            lu = splu(A, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+            return partial(lu.solve, trans="T")
+    except RuntimeError:
+        pass
+    raise Stalled("the matrix is singular in floating point")

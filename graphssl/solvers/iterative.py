@@ -1,0 +1,78 @@
+"""Run an iteration for as long as the error bound asks."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from graphssl.arrays import Array, largest, row_sums, zeros
+from graphssl.progress import Progress
+from graphssl.solvers.operator import Operator
+from graphssl.solvers.system import Allowance, Stalled, error_bound
+
+Iteration = Callable[[Operator, Array, Array], Iterator[float]]
+DEPTH = 1e-14  # the most that one pass can reduce a residual by
+DIVERGED = 1e12
+LOOK_EVERY = 1e-4  # the fall in the residual between two looks at the solution
+
+
+class Iterative:
+    def __init__(self, A: Operator, iteration: Iteration, steps: int, progress: Progress) -> None:
+        self.A, self.iteration, self.steps, self.progress = A, iteration, steps, progress
+        self.name = iteration.__name__.replace("_", " ")
+
+    @cached_property
+    def certificate(self) -> tuple[Array, Array]:
+        """A positive v with `A v > 0`: all ones under a shift, or else the hitting times."""
+        system = self.A.system
+        ones = system.free.astype(float)
+        if system.least_damping > 1e-7:
+            return ones, system.damping
+        self.A.measure_by(ones)
+        v = self.A.unpack(self._solve(ones[:, None], lambda X: 0.1), 1)
+        return v[:, 0], np.where(system.free, self.A.apply(v)[:, 0], 1.0)
+
+    def improve(self, U: Array, R: Array, allowance: Allowance) -> Array:
+        A, free = self.A, self.A.system.free
+        v, Av = self.certificate
+        error_bound(v, v, Av, free)  # fail now if it proves nothing
+        A.measure_by(free / Av)
+        best = largest(U) if U.any() else zeros(v, len(v))
+
+        for panel in A.panels(R.shape[1]):
+            count = panel.stop - panel.start
+
+            def goal(X: Array, count: int = count) -> float:
+                allowed = allowance(np.maximum(best, largest(A.unpack(X, count))))
+                least = np.where(free, allowed / np.where(free, v, 1.0), np.inf).min()
+                return 0.9 * float(least) * count / R.shape[1]
+
+            X = self._solve(R[:, panel], goal)
+            R[:, panel] -= A.unpack(A.times(X), count)
+            U[:, panel] += A.unpack(X, count)
+            if panel.stop < R.shape[1]:
+                np.maximum(best, largest(U[:, panel]), out=best)
+        return error_bound(row_sums(R), v, Av, free)
+
+    def _solve(self, columns: Array, goal: Callable[[Array], float]) -> Array:
+        """Iterate until the peaks of the residual are under the goal, which depends on X."""
+        R = self.A.pack(columns)
+        X = np.zeros_like(R)
+        first = self.A.subtract(R, np.zeros(R.shape[1]), R)[1].sum()
+        if first == 0:
+            return X
+        look = first * LOOK_EVERY
+        for residual in islice(self.iteration(self.A, X, R), self.steps):
+            self.progress.advance(status=f"residual {residual / first:.0e}")
+            if not residual < DIVERGED * first:
+                raise Stalled(f"{self.name} diverged")
+            if residual <= look:
+                wanted = max(goal(X), DEPTH * first)
+                if residual > wanted:
+                    look = max(wanted, residual * LOOK_EVERY)
+                elif np.isfinite(X).all():
+                    return X
+                else:
+                    raise Stalled(f"{self.name} diverged")
+        raise Stalled(f"{self.name} did not converge in {self.steps:,} steps")

@@ -1,0 +1,81 @@
+"""The block operations that the iterations are written in, with SciPy doing the work.
+
+The compiled and GPU operators replace them with fused kernels.
+"""
+
+import numpy as np
+
+from graphssl.arrays import Array, sources, zeros
+from graphssl.solvers.system import System
+
+
+class Operator:
+    """A system's matrix A, acting on blocks: a few columns, in the layout that suits it.
+
+    Inner products are weighted by `mass`, which makes A self-adjoint on an undirected graph.
+    Steps and inner products are host arrays with one entry a column of the block.
+    """
+
+    def __init__(self, system: System) -> None:
+        self.system = system
+        self.mass = system.diagonal * system.free
+        self.mass = np.ones_like(self.mass) if system.graph.directed else self.mass / self.mass.max()
+        self.gain = np.ones_like(self.mass)
+
+    def measure_by(self, gain: Array) -> None:
+        """Set the factor on each row in the peaks that `subtract` returns."""
+        self.gain = gain
+
+    def panels(self, columns: int) -> list[slice]:
+        """Which columns to solve together."""
+        return [slice(0, columns)]
+
+    def pack(self, columns: Array) -> Array:
+        return np.array(columns, order="C")
+
+    def unpack(self, block: Array, count: int) -> Array:
+        return np.asfortranarray(block)
+
+    def direction(self, block: Array) -> Array:
+        """A copy to search along, which may be rounded."""
+        return block.copy()
+
+    def product(self, P: Array, Q: Array, T: Array) -> Array:
+        """Set `Q = A P`, and return `<T, Q>`."""
+        Q[:] = P - self.system.inverse[:, None] * (self.system.graph.weights @ P)
+        Q[~self.system.free] = 0
+        return self.dot(T, Q)
+
+    def exact_product(self, P: Array, Q: Array) -> None:
+        """Set `Q = A P` by sums of `w (p_i - p_j)`, in which no weak edge is lost to rounding."""
+        system, W = self.system, self.system.graph.weights
+        rows = sources(W)
+        for column, p in enumerate(P.T):
+            flow = np.bincount(rows, W.data * (p[rows] - p[W.indices]), minlength=len(p))
+            Q[:, column] = system.inverse * (flow + system.shift * p)
+
+    def subtract(self, R: Array, a: Array, Q: Array) -> tuple[Array, Array]:
+        """Set `R -= a Q`, and return `<R, R>` and each column's peak of `gain |R|`."""
+        R -= a * Q
+        return self.dot(R, R), abs(self.gain * np.ascontiguousarray(R.T)).max(axis=1)
+
+    def turn(self, X: Array, a: Array, P: Array, b: Array, R: Array) -> None:
+        """Set `X += a P`, and then `P = R + b P`."""
+        X += a * P
+        P *= b
+        P += R
+
+    def dot(self, X: Array, Y: Array) -> Array:
+        return np.asarray(self.mass @ (X * Y))
+
+    def apply(self, U: Array) -> Array:
+        """`A U`, for any number of ordinary columns."""
+        AU = zeros(U, *U.shape)
+        for panel in self.panels(U.shape[1]):
+            AU[:, panel] = self.unpack(self.times(self.pack(U[:, panel])), panel.stop - panel.start)
+        return AU
+
+    def times(self, block: Array) -> Array:
+        result = np.empty_like(block)
+        self.exact_product(block, result)
+        return result

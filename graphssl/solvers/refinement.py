@@ -1,0 +1,46 @@
+"""Iterative refinement: the check that every method's answer goes through."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from graphssl.arrays import Array, zeros
+from graphssl.progress import Progress
+from graphssl.solvers.choice import methods
+from graphssl.solvers.system import Allowance, Stalled, System
+
+PASSES = 12
+ROUNDING = 1e-15
+
+
+class Refiner:
+    """Refines solutions with one choice of solver, and remembers which methods ran."""
+
+    def __init__(self, solver: str, progress: Progress) -> None:
+        self.solver, self.progress = solver, progress
+        self.used: dict[str, None] = {}
+
+    def passes(
+        self, system: System, R: Array, allowance: Allowance
+    ) -> Iterator[tuple[Array, Array]]:
+        """Ever better solutions of `A U = R`, each with a bound on each row's error.
+
+        R is used up. This never just ends: when no method can do better, it raises.
+        """
+        U, error = zeros(R, *R.shape), None
+        for make in methods(self.solver, system, R.shape[1], self.progress):
+            try:
+                method = make()
+                for _ in range(PASSES):
+                    with np.errstate(all="ignore"):  # a method that diverges says so itself
+                        before, error = error, method.improve(U, R, allowance)
+                    self.used[method.name] = None
+                    if before is not None:
+                        error += ROUNDING * before  # of the correction just made
+                    yield U, error
+                    if before is not None and not error.max() < before.max() / 2:
+                        break
+                raise Stalled(f"{method.name} stopped short of the accuracy needed")
+            except Stalled as stalled:
+                failure = stalled
+        raise failure

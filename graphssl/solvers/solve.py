@@ -1,0 +1,76 @@
+"""The `solve` that a rule is given."""
+
+from typing import Any
+
+import numpy as np
+
+from graphssl.arrays import Array, largest, zeros
+from graphssl.errors import InputError
+from graphssl.graph import AffinityGraph
+from graphssl.progress import Progress
+from graphssl.scores import Scores
+from graphssl.solvers.floating import solve_floating
+from graphssl.solvers.refinement import Refiner
+from graphssl.solvers.rounds import Rounds
+from graphssl.solvers.system import System
+
+
+class Solve:
+    """Solves systems on one graph, with the solver that the user chose."""
+
+    def __init__(self, graph: AffinityGraph, solver: str, progress: Progress) -> None:
+        self._graph, self._refiner = graph, Refiner(solver, progress)
+        self.used = self._refiner.used
+        self.notes: dict[str, Any] = {}
+        self.converged = True
+
+    def note(self, **choices: Any) -> None:
+        """Add what the rule chose for itself to the report's options."""
+        self.notes |= choices
+
+    def __call__(
+        self, B: Array, *, shift: Array | float = 0.0, fixed: Array | None = None
+    ) -> Scores:
+        """Solve `(L + diag(shift)) U = B`, where `L = diag(graph.strengths) - graph.weights`.
+
+        Args:
+            B: The right side, n x c.
+            shift: One number, or one a node; 0 or more.
+            fixed: A mask of rows that are not solved for, but held at `U = B`.
+
+        In a component with no shift and no fixed row, B must sum to 0, and U is the solution whose
+        degree-weighted mean is 0.
+        """
+        graph = self._graph
+        B, shift, fixed = _checked(graph.strengths, B, shift, fixed)
+        live = graph.reach(largest(B) > 0)  # the solution is 0 everywhere else
+        held = live if shift.min() > 0 else live & graph.reach(fixed | (shift > 0))
+        if (held == live).all():
+            return self._held(B, shift, fixed, held)
+        floating = solve_floating(graph, B, live & ~held, self._refiner)
+        if not held.any():
+            return floating
+        parts = vars(self._held(B, shift, fixed, held)).values(), vars(floating).values()
+        return Scores(*(np.where(held, a.T, b.T).T for a, b in zip(*parts, strict=True)))
+
+    def _held(self, B: Array, shift: Array, fixed: Array, rows: Array) -> Scores:
+        system = System(self._graph, shift, rows & ~fixed)
+        if B.min() >= 0:
+            return Rounds(system, B, fixed, self._refiner).solve()
+        # The two signs are solved apart, since the size of a difference says nothing of its error.
+        signs = np.concatenate([np.maximum(B, 0), np.maximum(-B, 0)], axis=1)
+        c = B.shape[1]
+        return Rounds(system, signs, fixed, self._refiner).solve().map(lambda U: U[:, :c] - U[:, c:])
+
+
+def _checked(like: Array, B: Any, shift: Any, fixed: Any) -> tuple[Array, Array, Array]:
+    n = len(like)
+    B, shift = np.asarray(B, float, order="F", like=like), np.asarray(shift, float, like=like)
+    fixed = zeros(like, n, dtype=bool) if fixed is None else np.asarray(fixed, like=like)
+    if B.ndim != 2 or len(B) != n or not B.size or not np.isfinite(B).all():
+        raise InputError(f"solve needs a finite right side with {n:,} rows and 2 dimensions.")
+    if shift.shape not in ((), (n,)) or not (shift.min() >= 0 and shift.max() < np.inf):
+        raise InputError(f"solve needs a finite shift of 0 or more: one number, or {n:,}.")
+    if fixed.shape != (n,) or fixed.dtype != bool:
+        raise InputError(f"solve needs fixed to be a mask of {n:,} booleans.")
+    return B, shift + zeros(like, n), fixed

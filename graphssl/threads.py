@@ -1,0 +1,56 @@
+"""The one place that starts threads.
+
+Kernels are serial and release the GIL. numba's own `parallel=True` aborts the process when it is
+called from several threads, or kills forked children, depending on its threading layer.
+"""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+@cache
+def thread_count() -> int:
+    """GRAPHSSL_THREADS, or else the cores that this process may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, int(os.environ.get("GRAPHSSL_THREADS") or cores or 1))
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(thread_count(), thread_name_prefix="graphssl")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has the pool, not its threads
+
+
+def in_parallel(work: Callable[[int, int], object], count: int) -> None:
+    """Call `work(start, stop)` on one part of `range(count)` in each thread."""
+    parts = max(1, min(thread_count(), count))
+    cuts = [count * part // parts for part in range(parts + 1)]
+    others = [_pool().submit(work, cuts[part], cuts[part + 1]) for part in range(1, parts)]
+    work(0, cuts[1])
+    for other in others:
+        other.result()
+
+
+def interruptibly(work: Callable[[], T], tick: Callable[[], object]) -> T:
+    """Wait for a long call into compiled code in a way that Ctrl-C can end."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    while not wait([future], timeout=0.2).done:
+        tick()
+    return future.result()

@@ -1,0 +1,1 @@
+"""Rules: each says which system to solve, and leaves how to `solve`."""

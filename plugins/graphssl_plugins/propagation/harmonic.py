@@ -1,0 +1,6 @@
+from graphssl import AffinityGraph, Scores, Seeds, Solve
+
+
+def harmonic(graph: AffinityGraph, seeds: Seeds, solve: Solve) -> Scores:
+    """L F = 0 off the labelled nodes, and F = Y on them (Zhu, Ghahramani and Lafferty 2003)."""
+    return solve(seeds.Y, fixed=seeds.labelled)

@@ -1,0 +1,6 @@
+from graphssl import AffinityGraph, Scores, Seeds, Solve
+
+
+def poisson(graph: AffinityGraph, seeds: Seeds, solve: Solve) -> Scores:
+    """L F = Y less its mean, on each component's labelled nodes (Calder et al. 2020)."""
+    return solve((seeds.Y - seeds.shares) * seeds.labelled[:, None])
