@@ -36,6 +36,7 @@ def _from_networkx():
             G.add_edges_from(edges)
         nx.set_node_attributes(G, {names[i]: int(y[i]) for i in inputs.draw(y, 1000)}, "label")
         for options, peer in [
+            ({"rule": "auto"}, "local_and_global_consistency"),
             ({"rule": "consistency", "alpha": 0.99}, "local_and_global_consistency"),
             ({"rule": "harmonic"}, "harmonic_function"),
         ]:

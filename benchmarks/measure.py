@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 
-def race(*jobs, rounds=5, patience=20.0):
+def race(*jobs, rounds=5, patience=5.0):
     """Each job's best time and last result. Jobs take turns, so they share the machine's moods."""
     best, spent = [float("inf")] * len(jobs), [0.0] * len(jobs)
     results = [None] * len(jobs)

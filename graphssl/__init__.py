@@ -2,9 +2,11 @@
 
 from graphssl.arrays import Array
 from graphssl.classification import classify
+from graphssl.edges import Edges
 from graphssl.errors import InputError, PluginError, PluginWarning, SolverError, UnreachedWarning
 from graphssl.graph import AffinityGraph
 from graphssl.hookspecs import Register, hookimpl
+from graphssl.jit import kernel
 from graphssl.matrices import from_matrix
 from graphssl.plugin import Plugin, check_between, follows_edges
 from graphssl.registry import available, register
@@ -13,10 +15,13 @@ from graphssl.scores import Scores
 from graphssl.seeds import Seeds
 from graphssl.solvers import Solve
 from graphssl.split import Split
+from graphssl.threads import in_parallel
+from graphssl.weighting import from_networkx
 
 __all__ = [
     "AffinityGraph",
     "Array",
+    "Edges",
     "InputError",
     "Plugin",
     "PluginError",
@@ -35,6 +40,9 @@ __all__ = [
     "classify",
     "follows_edges",
     "from_matrix",
+    "from_networkx",
     "hookimpl",
+    "in_parallel",
+    "kernel",
     "register",
 ]

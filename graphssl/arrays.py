@@ -27,7 +27,12 @@ def zeros(like: Array, *shape: int, dtype: type = float) -> Array:
 
 def sources(W: Sparse) -> Array:
     """The row of each stored entry."""
-    return np.repeat(np.arange(W.shape[0], dtype=W.indices.dtype), np.diff(W.indptr))
+    return repeated(W.indptr)
+
+
+def repeated(indptr: Array) -> Array:
+    """Each i, `indptr[i + 1] - indptr[i]` times."""
+    return np.repeat(np.arange(len(indptr) - 1, dtype=np.int32), np.diff(indptr))
 
 
 def largest(block: Array) -> Array:
@@ -41,3 +46,9 @@ def row_sums(block: Array) -> Array:
     for column in block.T:
         total += abs(column)
     return total
+
+
+def parts(count: int, size: int) -> list[slice]:
+    """`range(count)` in slices of about `size`."""
+    size = max(size, 1)
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -1,6 +1,5 @@
 """The main job: a graph and a few labels in, a class for every node out."""
 
-import sys
 import time
 import warnings
 from collections.abc import Callable, Hashable
@@ -15,7 +14,7 @@ from graphssl.graph import AffinityGraph
 from graphssl.labels import Unset, read_labels
 from graphssl.matrices import view_matrix
 from graphssl.memory import require_memory
-from graphssl.networks import read_network
+from graphssl.networks import is_network, read_network
 from graphssl.progress import Progress
 from graphssl.registry import resolve
 from graphssl.result import Report, Result
@@ -63,7 +62,9 @@ def classify(
     options = plugin.options(options)
     check_solver(solver)
     graph = as_graph(G, weight, self_loops)
-    classes, rows, columns = read_labels(labels, graph.nodes, G if is_network(G) else None, unlabeled)
+    classes, rows, columns = read_labels(
+        labels, graph.nodes, G if is_network(G) else None, unlabeled
+    )
     require_memory(
         BLOCKS * 8 * len(graph) * len(classes),
         f"Scores for {len(graph):,} nodes and {len(classes):,} classes",
@@ -95,11 +96,6 @@ def classify(
             stacklevel=2,
         )
     return result
-
-
-def is_network(G: object) -> bool:
-    networkx = sys.modules.get("networkx")  # whoever has a graph has imported it
-    return networkx is not None and isinstance(G, networkx.Graph)
 
 
 def as_graph(G: Any, weight: Hashable | None, self_loops: bool) -> AffinityGraph:

@@ -1,13 +1,18 @@
-"""How hot loops are compiled. Importing this imports numba, so small problems never do."""
+"""How hot loops are compiled."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
-import numba
 
-
+@cache
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile a serial function that releases the GIL, and keep the code on disk if possible."""
+    """Compile a serial function that releases the GIL, and keep the code on disk if possible.
+
+    This imports numba, so call it only for large problems.
+    """
+    import numba
+
     options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
     try:
         return numba.njit(cache=True, **options)(function)

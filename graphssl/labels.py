@@ -4,7 +4,9 @@ import sys
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from enum import Enum
+from itertools import repeat
 from numbers import Number
+from operator import is_not, itemgetter
 from typing import Any
 
 import numpy as np
@@ -48,7 +50,7 @@ def read_labels(
 def _distinct(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, list[Any], Array]:
     """The rows that were given a value, the distinct values, and which one each row has."""
     if isinstance(labels, str):
-        labels = _attribute(G, labels)
+        return _encode(np.arange(len(nodes)), _attribute(G, labels), nodes)
     if hasattr(labels, "columns"):
         raise InputError("labels is a table. Pass one of its columns, indexed by node.")
     if hasattr(labels, "items"):  # a mapping or a Series
@@ -80,18 +82,25 @@ def _distinct(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, li
 def _encode(
     rows: Array, values: list[Any], nodes: Sequence[Hashable]
 ) -> tuple[Array, list[Any], Array]:
-    values = [None if value is np.ma.masked else value for value in values]
-    code: dict[Any, int] = {}
-    codes = []
-    for value in values:
-        try:
-            codes.append(code.setdefault(value, len(code)))
-        except TypeError:
-            raise InputError(
-                f"Node {nodes[rows[len(codes)]]!r} has the label {value!r}. A class must be "
-                "hashable, like a string, a number or a tuple."
-            ) from None
-    return rows, list(code), np.array(codes, np.intp)
+    masked = np.ma.masked
+    values = [None if value is masked else value for value in values]
+    try:
+        code = {value: k for k, value in enumerate(dict.fromkeys(values))}
+    except TypeError:
+        row, value = next(pair for pair in zip(rows, values, strict=True) if not _hashable(pair[1]))
+        raise InputError(
+            f"Node {nodes[row]!r} has the label {value!r}. A class must be hashable, "
+            "like a string, a number or a tuple."
+        ) from None
+    return rows, list(code), np.fromiter(map(code.__getitem__, values), np.intp, len(values))
+
+
+def _hashable(value: object) -> bool:
+    try:
+        hash(value)
+    except TypeError:
+        return False
+    return True
 
 
 def _attribute(G: Any, name: str) -> list[Any]:
@@ -100,12 +109,13 @@ def _attribute(G: Any, name: str) -> list[Any]:
             f"labels={name!r} names a node attribute, and only a NetworkX graph has those. "
             "Pass a mapping from node to class, or a sequence in node order."
         )
-    if not any(name in data for data in G.nodes.values()):
+    values = list(map(itemgetter(1), G.nodes(data=name)))
+    if not any(map(is_not, values, repeat(None))):
         raise InputError(
             f"No node has a label in the attribute {name!r}. "
             f"The nodes' attributes are: {listing(_attributes(G))}."
         )
-    return [value for _, value in G.nodes(data=name)]
+    return values
 
 
 def _attributes(G: Any) -> set[Hashable]:

@@ -54,7 +54,11 @@ def view_matrix(
     if W.format != "csr":
         W = W.tocoo()
         W = by_rows(n, W.row, W.col, W.data)
-    W = clean(W, names, self_loops)
+    return oriented(clean(W, names, self_loops), names)
+
+
+def oriented(W: Sparse, names: Sequence[Hashable]) -> AffinityGraph:
+    """A clean matrix as a graph, which is directed if the matrix is unsymmetric."""
     if is_symmetric(W):
         return AffinityGraph(names, W, directed=False)
     # Rounding must not make a graph directed: W + Wᵀ would double its weights.

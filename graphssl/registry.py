@@ -57,7 +57,9 @@ class Registry:
         if not matches:
             names = listing(p.name for p in self.plugins if p.kind == kind)
             message = f"There is no {kind} plugin {name!r}. The choices are: {names}."
-            raise (PluginError if self.failures else InputError)(" ".join([message, *self.failures]))
+            raise (PluginError if self.failures else InputError)(
+                " ".join([message, *self.failures])
+            )
         return matches[0]
 
 

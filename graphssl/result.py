@@ -115,7 +115,9 @@ class Result:
         unreached, *total = np.bincount(self.columns + 1, minlength=len(given) + 1).tolist()
         shown = sorted(sorted(range(len(total)), key=lambda j: -total[j])[:12])
         table = [("class", "given", "predicted")]
-        table += [(str(self.classes[j]), f"{given[j]:,}", f"{total[j] - given[j]:,}") for j in shown]
+        table += [
+            (str(self.classes[j]), f"{given[j]:,}", f"{total[j] - given[j]:,}") for j in shown
+        ]
         width = max(len(row[0]) for row in table)
         lines = [
             f"Result: {len(self.nodes):,} nodes, {sum(given):,} labelled, {unreached:,} unreached",

@@ -30,9 +30,12 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has the pool, not its threads
 
 
-def in_parallel(work: Callable[[int, int], object], count: int) -> None:
+def in_parallel(work: Callable[[int, int], object], count: int, threaded: bool = True) -> None:
     """Call `work(start, stop)` on one part of `range(count)` in each thread."""
-    parts = max(1, min(thread_count(), count))
+    parts = min(thread_count(), count)
+    if parts < 2 or not threaded:
+        work(0, count)
+        return
     cuts = [count * part // parts for part in range(parts + 1)]
     others = [_pool().submit(work, cuts[part], cuts[part + 1]) for part in range(1, parts)]
     work(0, cuts[1])

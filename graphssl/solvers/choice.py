@@ -4,7 +4,10 @@ from collections.abc import Callable
 from functools import cache
 from math import inf, log, sqrt
 
+import numpy as np
+
 from graphssl.errors import InputError, listing
+from graphssl.graph import AffinityGraph
 from graphssl.progress import Progress
 from graphssl.solvers.direct import Direct
 from graphssl.solvers.iterative import Iteration, Iterative
@@ -23,12 +26,20 @@ def check_solver(solver: object) -> None:
         raise InputError(f"There is no solver {solver!r}. The choices are: {listing(SOLVERS)}.")
 
 
-def factorisation_seconds(system: System) -> float:
+def factorisation_seconds(graph: AffinityGraph, columns: int) -> float:
     """A rough estimate. The graph's width stands for the dense part that elimination ends with."""
-    graph = system.graph
     n, entries, width = len(graph), graph.weights.nnz, graph.survey.width
-    as_dense = 2e-11 * n**3 + 1e-8 * entries if entries > n * n / 20 else inf
-    return min(as_dense, 5e-7 * n + 2e-7 * entries + 1e-10 * width**3)
+    excess = max(entries - 2 * n, 0)  # a tree does not fill in
+    fill = n + entries + excess * min(width, n) ** 0.5 / 5
+    hub = int(np.diff(graph.weights.indptr).max())  # SuperLU's ordering is quadratic in it
+    seconds = (1e-7 + 4e-9 * columns) * fill + 3e-11 * min(width, excess) ** 3 + 6e-10 * hub**2
+    return min(seconds, 2e-11 * n**3 + 1e-8 * entries) if entries > n * n / 20 else seconds
+
+
+def may_block(solver: str, graph: AffinityGraph, columns: int) -> bool:
+    """Whether a solve might spend long inside one call, which Ctrl-C cannot end."""
+    most = {"direct": inf, "auto": BEARABLE}.get(solver, 0)
+    return most > 0 and 1 < factorisation_seconds(graph, columns) < most
 
 
 def methods(
@@ -64,13 +75,13 @@ def methods(
     if solver != "auto":
         return [direct] if solver == "direct" else unlimited
 
-    seconds = factorisation_seconds(system)
+    seconds = factorisation_seconds(system.graph, columns)
     step_seconds = 2e-5 + (entries + 4 * n) * (columns + 2) * (1e-9 if small else 1.5e-10)
     affordable = seconds / step_seconds
-    # Conjugate gradients need about the root of the condition number in steps. With no shift that
-    # is a multiple of the graph's depth; with one, far nodes may need as many in later rounds.
+    # Conjugate gradients need about the root of the condition number in steps. A shift bounds it,
+    # and so does the graph's depth, which a label may also have to cross one step at a time.
     depth = n / (system.graph.survey.width + 1)
-    expected = max(depth, min(15 * sqrt(2 / damping) if damping else inf, 20 * depth + 30))
+    expected = max(depth / 8, min(8 * sqrt(2 / damping) if damping else inf, 3 * depth + 30))
     if seconds < INSTANT or expected > affordable:
         return [direct, *unlimited]
     if seconds > BEARABLE:

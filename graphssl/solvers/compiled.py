@@ -1,6 +1,7 @@
 """The operator for large graphs: fused numba kernels on all cores."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -23,12 +24,12 @@ class CompiledOperator(Operator):
         super().__init__(system)
         W = system.graph.weights
         self.order = _order(system.graph)
+        self.place = np.arange(len(system.graph), dtype=np.uint32)
         if self.order is not None:
-            self.place = np.empty(len(self.order), np.int32)
-            self.place[self.order] = np.arange(len(self.order), dtype=np.int32)
+            self.place[self.order] = self.place.copy()
             W = W[self.order]
             W.indices = self.place[W.indices]
-        self.mass, self.gain = self._ordered(self.mass), self._ordered(self.gain)
+        self.mass = self.gain = self._ordered(self.mass)
         # Unsigned indices spare numba the test for negative ones.
         arrays = W.indptr.view(np.uint32), W.indices.view(np.uint32), W.data
         self.matrix = (
@@ -54,20 +55,25 @@ class CompiledOperator(Operator):
     def pack(self, columns: Array) -> Array:
         n, count = columns.shape
         block = np.zeros((n, count + count % 2))
-        block[:, :count] = columns
-        return block if self.order is None else np.take(block, self.order, axis=0)
+        self._by_rows(kernels.pack, np.ascontiguousarray(columns.T), block)
+        return block
 
-    def unpack(self, block: Array, count: int) -> Array:
-        if self.order is not None:
-            block = np.take(block, self.place, axis=0)
-        return np.asfortranarray(block[:, :count])
+    def unpack(self, columns: Array, sign: float, block: Array) -> None:
+        self._by_rows(kernels.unpack, columns.T, sign, block)
+
+    def row_peaks(self, block: Array) -> Array:
+        peaks = np.empty(len(block))
+        self._by_rows(kernels.row_peaks, peaks, block)
+        return peaks
+
+    def _by_rows(self, kernel: Callable[..., None], *arguments: Any) -> None:
+        n, threaded = len(self.place), arguments[-1].size >= THREADED
+        in_parallel(lambda a, b: kernel(a, b, self.place, *arguments), n, threaded)
 
     def _run(self, kernel: Callable[..., None], size: int, width: int, *arguments: object) -> None:
         chunks, lanes = len(self.cuts) - 1, (0,) * width
-        if size * width < THREADED:
-            kernel(0, chunks, self.cuts, lanes, *arguments)
-        else:
-            in_parallel(lambda a, b: kernel(a, b, self.cuts, lanes, *arguments), chunks)
+        threaded = size * width >= THREADED
+        in_parallel(lambda a, b: kernel(a, b, self.cuts, lanes, *arguments), chunks, threaded)
 
     def _sums(self, block: Array) -> Array:
         return np.empty((len(self.cuts) - 1, block.shape[1]))

@@ -21,16 +21,18 @@ class Iterative:
     def __init__(self, A: Operator, iteration: Iteration, steps: int, progress: Progress) -> None:
         self.A, self.iteration, self.steps, self.progress = A, iteration, steps, progress
         self.name = iteration.__name__.replace("_", " ")
+        self.passes = 0
 
     @cached_property
     def certificate(self) -> tuple[Array, Array]:
         """A positive v with `A v > 0`: all ones under a shift, or else the hitting times."""
         system = self.A.system
-        ones = system.free.astype(float)
         if system.least_damping > 1e-7:
-            return ones, system.damping
+            return system.free, system.damping
+        ones = system.free.astype(float)
         self.A.measure_by(ones)
-        v = self.A.unpack(self._solve(ones[:, None], lambda X: 0.1), 1)
+        v = zeros(ones, len(ones), 1)
+        self.A.unpack(v, 1.0, self._solve(ones[:, None], lambda X: 0.1))
         return v[:, 0], np.where(system.free, self.A.apply(v)[:, 0], 1.0)
 
     def improve(self, U: Array, R: Array, allowance: Allowance) -> Array:
@@ -38,19 +40,21 @@ class Iterative:
         v, Av = self.certificate
         error_bound(v, v, Av, free)  # fail now if it proves nothing
         A.measure_by(free / Av)
-        best = largest(U) if U.any() else zeros(v, len(v))
+        best = largest(U) if self.passes else zeros(U, len(U))
+        self.passes += 1
 
         for panel in A.panels(R.shape[1]):
             count = panel.stop - panel.start
 
             def goal(X: Array, count: int = count) -> float:
-                allowed = allowance(np.maximum(best, largest(A.unpack(X, count))))
+                allowed = allowance(np.maximum(best, A.row_peaks(X)))
                 least = np.where(free, allowed / np.where(free, v, 1.0), np.inf).min()
                 return 0.9 * float(least) * count / R.shape[1]
 
             X = self._solve(R[:, panel], goal)
-            R[:, panel] -= A.unpack(A.times(X), count)
-            U[:, panel] += A.unpack(X, count)
+            A.unpack(R[:, panel], -1.0, A.times(X))
+            A.unpack(U[:, panel], 1.0, X)
+            del X
             if panel.stop < R.shape[1]:
                 np.maximum(best, largest(U[:, panel]), out=best)
         return error_bound(row_sums(R), v, Av, free)

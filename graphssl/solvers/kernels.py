@@ -74,3 +74,29 @@ def dot(
         for i in range(cuts[chunk], cuts[chunk + 1]):
             total = total + mass[i] * load(X, i, width) * load(Y, i, width)
         store(sums, chunk, total)
+
+
+# The rest move between blocks and ordinary columns, whose rows are in the graph's own order.
+
+
+@kernel
+def pack(first: int, last: int, place: Array, columns: Array, block: Array) -> None:
+    for i in range(first, last):
+        for j in range(len(columns)):
+            block[place[i], j] = columns[j, i]
+
+
+@kernel
+def unpack(first: int, last: int, place: Array, columns: Array, sign: float, block: Array) -> None:
+    for i in range(first, last):
+        for j in range(len(columns)):
+            columns[j, i] += sign * block[place[i], j]
+
+
+@kernel
+def row_peaks(first: int, last: int, place: Array, peaks: Array, block: Array) -> None:
+    for i in range(first, last):
+        best = 0.0
+        for j in range(block.shape[1]):
+            best = max(best, abs(block[place[i], j]))
+        peaks[i] = best

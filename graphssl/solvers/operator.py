@@ -5,7 +5,7 @@ The compiled and GPU operators replace them with fused kernels.
 
 import numpy as np
 
-from graphssl.arrays import Array, sources, zeros
+from graphssl.arrays import Array, largest, sources, zeros
 from graphssl.solvers.system import System
 
 
@@ -18,9 +18,10 @@ class Operator:
 
     def __init__(self, system: System) -> None:
         self.system = system
-        self.mass = system.diagonal * system.free
-        self.mass = np.ones_like(self.mass) if system.graph.directed else self.mass / self.mass.max()
-        self.gain = np.ones_like(self.mass)
+        graph = system.graph
+        self.mass = system.free * (1.0 if graph.directed else graph.strengths + system.shift)
+        self.mass /= self.mass.max()
+        self.gain = self.mass
 
     def measure_by(self, gain: Array) -> None:
         """Set the factor on each row in the peaks that `subtract` returns."""
@@ -33,8 +34,12 @@ class Operator:
     def pack(self, columns: Array) -> Array:
         return np.array(columns, order="C")
 
-    def unpack(self, block: Array, count: int) -> Array:
-        return np.asfortranarray(block)
+    def unpack(self, columns: Array, sign: float, block: Array) -> None:
+        """Set `columns += sign * block`."""
+        columns += sign * block
+
+    def row_peaks(self, block: Array) -> Array:
+        return largest(block)
 
     def direction(self, block: Array) -> Array:
         """A copy to search along, which may be rounded."""
@@ -72,7 +77,7 @@ class Operator:
         """`A U`, for any number of ordinary columns."""
         AU = zeros(U, *U.shape)
         for panel in self.panels(U.shape[1]):
-            AU[:, panel] = self.unpack(self.times(self.pack(U[:, panel])), panel.stop - panel.start)
+            self.unpack(AU[:, panel], 1.0, self.times(self.pack(U[:, panel])))
         return AU
 
     def times(self, block: Array) -> Array:

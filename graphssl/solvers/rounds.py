@@ -124,7 +124,9 @@ class Rounds:
         target = self.place[W.indices]
         self.place[rows] = -1
         inside, outside = target >= 0, target < 0
-        inner = assemble(W.data[inside], target[inside], np.bincount(source[inside], None, len(rows)))
+        inner = assemble(
+            W.data[inside], target[inside], np.bincount(source[inside], None, len(rows))
+        )
         graph = AffinityGraph(range(len(rows)), inner, self.system.graph.directed)
         source, neighbour, weight = source[outside], W.indices[outside], W.data[outside]
         shift = self.system.shift[rows] + np.bincount(source, weight, len(rows))

@@ -1,6 +1,8 @@
 """The `solve` that a rule is given."""
 
-from typing import Any
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -9,10 +11,14 @@ from graphssl.errors import InputError
 from graphssl.graph import AffinityGraph
 from graphssl.progress import Progress
 from graphssl.scores import Scores
+from graphssl.solvers.choice import may_block
 from graphssl.solvers.floating import solve_floating
 from graphssl.solvers.refinement import Refiner
 from graphssl.solvers.rounds import Rounds
 from graphssl.solvers.system import System
+from graphssl.threads import interruptibly
+
+T = TypeVar("T")
 
 
 class Solve:
@@ -28,6 +34,13 @@ class Solve:
         """Add what the rule chose for itself to the report's options."""
         self.notes |= choices
 
+    def approximate(self, steps: Iterable[T], name: str) -> Iterator[T]:
+        """Count the steps of a rule's own iteration, and report that it did not converge."""
+        self.used[name], self.converged = None, False
+        for step in steps:
+            self._refiner.progress.advance()
+            yield step
+
     def __call__(
         self, B: Array, *, shift: Array | float = 0.0, fixed: Array | None = None
     ) -> Scores:
@@ -41,8 +54,14 @@ class Solve:
         In a component with no shift and no fixed row, B must sum to 0, and U is the solution whose
         degree-weighted mean is 0.
         """
+        B, shift, fixed = _checked(self._graph.strengths, B, shift, fixed)
+        work = partial(self._solve, B, shift, fixed)
+        if may_block(self._refiner.solver, self._graph, B.shape[1]):
+            return interruptibly(work, partial(self._refiner.progress.advance, 0))
+        return work()
+
+    def _solve(self, B: Array, shift: Array, fixed: Array) -> Scores:
         graph = self._graph
-        B, shift, fixed = _checked(graph.strengths, B, shift, fixed)
         live = graph.reach(largest(B) > 0)  # the solution is 0 everywhere else
         held = live if shift.min() > 0 else live & graph.reach(fixed | (shift > 0))
         if (held == live).all():
@@ -60,7 +79,9 @@ class Solve:
         # The two signs are solved apart, since the size of a difference says nothing of its error.
         signs = np.concatenate([np.maximum(B, 0), np.maximum(-B, 0)], axis=1)
         c = B.shape[1]
-        return Rounds(system, signs, fixed, self._refiner).solve().map(lambda U: U[:, :c] - U[:, c:])
+        return (
+            Rounds(system, signs, fixed, self._refiner).solve().map(lambda U: U[:, :c] - U[:, c:])
+        )
 
 
 def _checked(like: Array, B: Any, shift: Any, fixed: Any) -> tuple[Array, Array, Array]:
@@ -73,4 +94,4 @@ def _checked(like: Array, B: Any, shift: Any, fixed: Any) -> tuple[Array, Array,
         raise InputError(f"solve needs a finite shift of 0 or more: one number, or {n:,}.")
     if fixed.shape != (n,) or fixed.dtype != bool:
         raise InputError(f"solve needs fixed to be a mask of {n:,} booleans.")
-    return B, shift + zeros(like, n), fixed
+    return B, shift if shift.ndim else shift + zeros(like, n), fixed

@@ -34,12 +34,12 @@ class System:
 
     def __init__(self, graph: AffinityGraph, shift: Array, free: Array) -> None:
         self.graph, self.shift, self.free = graph, shift, free
-        self.diagonal = np.where(free, graph.strengths + shift, 1.0)
-        if self.diagonal.min() < 1e-305:
-            raise Stalled(f"a node's weights add up to only {self.diagonal.min():.0e}")
-        self.inverse = free / self.diagonal
+        diagonal = np.where(free, graph.strengths + shift, 1.0)
+        if diagonal.min() < 1e-305:
+            raise Stalled(f"a node's weights add up to only {diagonal.min():.0e}")
+        self.inverse = free / diagonal
 
-    @cached_property
+    @property
     def damping(self) -> Array:
         """A lower bound on A·1: the chance that a walk dies at each step."""
         return np.where(self.free, self.shift * self.inverse, 1.0)

@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from graphssl.solvers import choice
+
+settings.register_profile(
+    "graphssl",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("GRAPHSSL_EXAMPLES", "40")),
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("graphssl")
+
+
+@pytest.fixture(params=["direct", "iterative", "compiled"])
+def solver(request, monkeypatch):
+    """Each solver's name. "compiled" is the iterative one, with numba even on tiny graphs."""
+    if request.param == "compiled":
+        monkeypatch.setattr(choice, "SMALL", 0)
+        return "iterative"
+    return request.param
+
+
+@pytest.fixture(
+    params=["auto", "commute", "consistency", "harmonic", "laplacian", "lnp", "poisson"]
+)
+def rule(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("GRAPHSSL_DATA"):
+        pytest.skip("GRAPHSSL_DATA does not name a folder of real data")
+    return Path(os.environ["GRAPHSSL_DATA"])
