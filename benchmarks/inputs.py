@@ -39,6 +39,18 @@ def mesh(n, classes, seed=0):
     return undirected(np.repeat(np.arange(n), 10), near.ravel(), n), KDTree(X[:classes]).query(X)[1]
 
 
+def clusters(n, d, seed=0):
+    """10 overlapping classes, each near a 12-dimensional plane of its own, in float64."""
+    rng = np.random.default_rng(seed)
+    y = rng.integers(10, size=n)
+    X = rng.normal(scale=0.2, size=(n, d))
+    for label in range(10):
+        rows = np.flatnonzero(y == label)
+        plane = rng.normal(size=(12, d)) / 12**0.5
+        X[rows] += rng.normal(size=(len(rows), 12)) @ plane + 0.3 * rng.normal(size=d)
+    return X, y
+
+
 def real_graph(name):
     data = np.load(DATA / "graphs" / f"{name}.npz")
     return undirected(*data["edges"].T, len(data["y"])), data["y"]

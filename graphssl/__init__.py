@@ -9,6 +9,8 @@ from graphssl.hookspecs import Register, hookimpl
 from graphssl.jit import kernel
 from graphssl.matrices import from_matrix
 from graphssl.plugin import Plugin, check_between, follows_edges
+from graphssl.points.building import from_points
+from graphssl.prediction import Prediction
 from graphssl.registry import available, register
 from graphssl.result import Report, Result
 from graphssl.scores import Scores
@@ -26,6 +28,7 @@ __all__ = [
     "Plugin",
     "PluginError",
     "PluginWarning",
+    "Prediction",
     "Register",
     "Report",
     "Result",
@@ -41,6 +44,7 @@ __all__ = [
     "follows_edges",
     "from_matrix",
     "from_networkx",
+    "from_points",
     "hookimpl",
     "in_parallel",
     "kernel",

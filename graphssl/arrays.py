@@ -37,7 +37,8 @@ def repeated(indptr: Array) -> Array:
 
 def largest(block: Array) -> Array:
     """The largest absolute value in each row."""
-    return np.asanyarray(np.maximum(block.max(axis=1), -block.min(axis=1)), like=block)
+    peaks: Array = np.maximum(block.max(axis=1), -block.min(axis=1))
+    return peaks
 
 
 def row_sums(block: Array) -> Array:
@@ -52,3 +53,8 @@ def parts(count: int, size: int) -> list[slice]:
     """`range(count)` in slices of about `size`."""
     size = max(size, 1)
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def on_host(array: Any) -> Any:
+    """A NumPy array or SciPy matrix, even if this one is on a GPU."""
+    return array.get() if type(array).__module__.startswith("cupy") else array

@@ -1,16 +1,14 @@
 """The main job: a graph and a few labels in, a class for every node out."""
 
 import time
-import warnings
 from collections.abc import Callable, Hashable
 from typing import Any
 
-import numpy as np
-
 from graphssl.arrays import largest
 from graphssl.contracts import checked_scores
-from graphssl.errors import InputError, UnreachedWarning
+from graphssl.errors import InputError
 from graphssl.graph import AffinityGraph
+from graphssl.labelling import warn_unreached
 from graphssl.labels import Unset, read_labels
 from graphssl.matrices import view_matrix
 from graphssl.memory import require_memory
@@ -78,7 +76,7 @@ def classify(
         solve = Solve(graph, solver, progress)
         scores = checked_scores(plugin, plugin(graph, seeds, solve, **options), graph, seeds)
     reached = graph.reach(seeds.labelled)
-    result = Result(graph.nodes, seeds, scores, reached)
+    result = Result(graph, seeds, scores, reached)
     result.report = Report(
         rule=plugin.name,
         options=options | solve.notes,
@@ -87,14 +85,9 @@ def classify(
         error_bound=_error_bound(scores),
         converged=solve.converged,
         seconds=time.perf_counter() - started,
+        search=str(graph.fitted.neighbourhood) if graph.fitted else None,
     )
-    if unreached := len(graph) - int(np.count_nonzero(reached)):
-        warnings.warn(
-            f"{unreached:,} of {len(graph):,} nodes have no path to a label. "
-            "Their label is None, and result.unreached lists them.",
-            UnreachedWarning,
-            stacklevel=2,
-        )
+    warn_unreached(reached, "have no path to a label")
     return result
 
 

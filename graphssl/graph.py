@@ -26,6 +26,7 @@ class AffinityGraph:
         for name in "data", "indices", "indptr":
             setattr(weights, name, frozen(getattr(weights, name)))
         self.nodes, self.weights, self.directed = nodes, weights, directed
+        self.fitted: Any = None  # from_points leaves here what places new points
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -51,7 +52,9 @@ class AffinityGraph:
 
     @cached_property
     def _symmetrised(self) -> "AffinityGraph":
-        return AffinityGraph(self.nodes, self.weights + self.weights.T.tocsr(), directed=False)
+        graph = AffinityGraph(self.nodes, self.weights + self.weights.T.tocsr(), directed=False)
+        graph.fitted = self.fitted
+        return graph
 
     @cached_property
     def survey(self) -> Survey:

@@ -133,7 +133,7 @@ def _rows(keys: list[Any], nodes: Sequence[Hashable]) -> Array:
     if (rows < 0).any():
         raise _unknown_node(keys[rows.argmin()], int((rows < 0).sum()), nodes)
     if len(rows) and (counts := np.bincount(rows)).max() > 1:
-        raise InputError(f"Node {nodes[counts.argmax()]!r} is listed twice in the labels.")
+        raise InputError(f"Node {nodes[int(counts.argmax())]!r} is listed twice in the labels.")
     return rows
 
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from graphssl.arrays import Array, Sparse, sources
+from graphssl.arrays import Array, Sparse, sources, zeros
 from graphssl.errors import InputError
 from graphssl.graph import AffinityGraph
 from graphssl.memory import require_memory
@@ -76,10 +76,14 @@ def by_rows(n: int, rows: Array, columns: Array, data: Array) -> Sparse:
 
 def assemble(data: Array, columns: Array, counts: Array) -> Sparse:
     """Square CSR from entries grouped by row, `counts[i]` of them in row i."""
-    indptr = np.zeros(len(counts) + 1, np.int32)
-    np.cumsum(counts, out=indptr[1:])
     columns = columns.astype(np.int32, copy=False)
-    return csr_array((data, columns, indptr), shape=(len(counts), len(counts)))
+    return csr_array((data, columns, offsets(counts)), shape=(len(counts), len(counts)))
+
+
+def offsets(counts: Array) -> Array:
+    indptr = zeros(counts, len(counts) + 1, dtype=np.int32)
+    indptr[1:] = np.cumsum(counts)
+    return indptr
 
 
 def clean(W: Sparse, nodes: Sequence[Hashable], self_loops: bool) -> Sparse:

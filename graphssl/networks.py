@@ -109,7 +109,7 @@ def _locator(nodes: list[Any]) -> Callable[[list[Any]], Array]:
 
 def _joined(groups: Iterable[Iterable[Any]]) -> list[Any]:
     joined: list[Any] = []
-    return reduce(iconcat, groups, joined)  # type: ignore[arg-type]
+    return reduce(iconcat, groups, joined)
 
 
 def _numbers(values: list[Any]) -> Array | None:

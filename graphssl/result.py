@@ -1,6 +1,5 @@
 """What `classify` returns."""
 
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +9,9 @@ import numpy as np
 from graphssl import decision
 from graphssl.arrays import Array, zeros
 from graphssl.errors import InputError
+from graphssl.graph import AffinityGraph
+from graphssl.labelling import Labelling, warn_unreached
+from graphssl.prediction import Prediction
 from graphssl.scores import Scores
 from graphssl.seeds import Seeds
 
@@ -25,6 +27,7 @@ class Report:
     error_bound: float | None  # on every entry of `scores`; None if the rule did not keep it
     converged: bool
     seconds: float
+    search: str | None = None  # how the neighbours of points were found
 
     def __str__(self) -> str:
         options = ", ".join(f"{name}={value!r}" for name, value in self.options.items())
@@ -33,40 +36,33 @@ class Report:
         return (
             f"{self.rule}({options}) by {self.solver}: "
             f"{self.iterations:,} steps, {bound}{state}, {self.seconds:.3f} s"
+            + (f"; neighbours: {self.search}" if self.search else "")
         )
 
 
-class Result:
-    """A class for every node that a label reaches, with the evidence.
-
-    Attributes:
-        nodes: The order of the rows.
-        classes: The order of the columns.
-        columns: For each node, the position of its class in `classes`, or -1 if it is unreached.
-        report: How the result was reached.
-    """
+class Result(Labelling):
+    """A class for every node that a label reaches, with the evidence and a `report`."""
 
     report: Report
 
-    def __init__(
-        self, nodes: Sequence[Hashable], seeds: Seeds, scores: Scores, reached: Array
-    ) -> None:
-        self.nodes, self.classes = nodes, seeds.classes
-        self._seeds, self._scores = seeds, scores
+    def __init__(self, graph: AffinityGraph, seeds: Seeds, scores: Scores, reached: Array) -> None:
+        self.nodes, self.classes = graph.nodes, seeds.classes
+        self._seeds, self._scores, self._fitted = seeds, scores, graph.fitted
         self._present = seeds.shares > 0
         self.columns = np.where(reached, decision.winners(scores, self._present), -1)
         self.columns[seeds.rows] = seeds.columns
 
     @cached_property
-    def labels(self) -> dict[Hashable, Any]:
-        """Each node's class, or None where no label reaches. A labelled node keeps its label."""
-        names = [*self.classes, None]
-        return dict(zip(self.nodes, map(names.__getitem__, self.columns.tolist()), strict=True))
-
-    @cached_property
     def scores(self) -> Array:
         """The rule's own n x c scores. Far from every label they may underflow to 0."""
         return self._scores.values
+
+    @property
+    def signed_scores(self) -> Array:
+        """For two classes, the papers' f: the scores for labels -1 (the first class) and +1."""
+        if len(self.classes) != 2:
+            raise InputError(f"Signed scores need 2 classes, and there are {len(self.classes):,}.")
+        return np.asarray(self.scores[:, 1] - self.scores[:, 0], like=self.scores)
 
     @cached_property
     def probabilities(self) -> Array:
@@ -77,47 +73,36 @@ class Result:
         return probabilities
 
     @cached_property
-    def confidence(self) -> Array:
+    def confidence(self) -> Array:  # type: ignore[override]
         """The probability of each node's class, and 0 if it has none."""
         rows = np.flatnonzero(self.columns >= 0)
         confidence = zeros(rows, len(self.nodes))
         confidence[rows] = self.probabilities[rows, self.columns[rows]]
         return confidence
 
+    def predict(self, X: Any) -> Prediction:
+        """Label new points from their neighbours among the fitted ones, without solving again."""
+        if self._fitted is None:
+            raise InputError("Only a graph made by graphssl.from_points can place new points.")
+        Q, nodes = self._fitted.read(X)
+        prediction = Prediction(nodes, self._seeds, self._known, *self._fitted.join(Q, nodes))
+        warn_unreached(prediction.columns >= 0, "have no neighbour that a label reaches")
+        return prediction
+
     @cached_property
-    def unreached(self) -> list[Hashable]:
-        """The nodes that have no path to a label."""
-        return [self.nodes[row] for row in np.flatnonzero(self.columns < 0).tolist()]
-
-    def annotate(self, G: Any, name: str = "predicted") -> None:
-        """Write each node's class to the attribute `name`. An unreached node is left without it."""
-        for node in self.nodes:
-            if node not in G:
-                raise InputError(f"Node {node!r} of this result is not in the graph.")
-        attributes = dict(G.nodes.items())
-        for node, label in self.labels.items():
-            if label is None:
-                attributes[node].pop(name, None)  # NetworkX's writers reject None
-            else:
-                attributes[node][name] = label
-
-    def to_frame(self) -> Any:
-        """A pandas DataFrame indexed by node, with the columns label and confidence."""
-        import pandas as pd
-
-        index = pd.Index(self.nodes, name="node", tupleize_cols=False)
-        names = np.fromiter([*self.classes, None], object)
-        labels = pd.Series(names[self.columns], index, dtype=object)
-        return pd.DataFrame({"label": labels, "confidence": self.confidence})
+    def _known(self) -> Array:
+        """What each node passes on: its given label, its probabilities, or nothing if unreached."""
+        known: Array = self.probabilities * ((self.columns >= 0) & ~self._seeds.labelled)[:, None]
+        known[self._seeds.rows, self._seeds.columns] = 1
+        return known
 
     def __repr__(self) -> str:
         given = np.bincount(self._seeds.columns, minlength=len(self.classes)).tolist()
         unreached, *total = np.bincount(self.columns + 1, minlength=len(given) + 1).tolist()
         shown = sorted(sorted(range(len(total)), key=lambda j: -total[j])[:12])
         table = [("class", "given", "predicted")]
-        table += [
-            (str(self.classes[j]), f"{given[j]:,}", f"{total[j] - given[j]:,}") for j in shown
-        ]
+        for j in shown:
+            table.append((str(self.classes[j]), f"{given[j]:,}", f"{total[j] - given[j]:,}"))
         width = max(len(row[0]) for row in table)
         lines = [
             f"Result: {len(self.nodes):,} nodes, {sum(given):,} labelled, {unreached:,} unreached",

@@ -80,11 +80,16 @@ print(os.waitstatus_to_exitcode(os.wait()[1]))
 
 
 @posix
-@pytest.mark.parametrize("options", ["solver='direct'", "solver='iterative', rule='harmonic'"])
-def test_ctrl_c_ends_a_solve_that_would_take_many_minutes(options):
-    path = "W = inputs.undirected(*inputs.np.ogrid[:59_999] + [[0], [1]], 60_000); given[9:] = -1"
-    graph = "" if "direct" in options else path + "; given[0] = 0"
-    code = f"{LARGE}\n{graph}\nprint(flush=True)\nwhile True: digest({options})"
+@pytest.mark.parametrize(("solver", "shape"), [("direct", [60] * 3), ("iterative", [300_000])])
+def test_ctrl_c_ends_a_solve_that_would_take_many_minutes(solver, shape):
+    code = f"""
+import signal, networkx as nx, graphssl
+signal.signal(signal.SIGINT, signal.default_int_handler)
+graph = graphssl.from_networkx(nx.grid_graph({shape}))
+print(flush=True)
+while True:
+    graphssl.classify(graph, {{graph.nodes[0]: 0}}, rule="harmonic", solver="{solver}")
+"""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code], cwd=ROOT, text=True, **pipes) as child:
         try:

@@ -1,9 +1,10 @@
-"""From points to neighbours.
+"""From points to a graph.
 
-features      read and check a matrix of features
-distances     exact distances between given pairs
-copies        identical rows
-neighbours    who is joined to whom: the k nearest, a ball, everyone, or the user's own
-nearest       the searches for the k nearest (tiles, hnsw), and the check of their candidates
-ball          the search within a radius
+building        from_points
+features        read and check a matrix of features
+neighbourhoods  who is joined to whom: the k nearest, a ball, everyone, or the user's own
+copies          identical rows
+search          which search runs: a KD-tree, exact (over products and tiles), ball or hnsw
+distances       true distances between given pairs
+fitted          join new points to a finished graph
 """

@@ -100,7 +100,7 @@ def _from_frame(table: Any) -> Any:
 def _numbers(X: Any) -> Features:
     try:
         if np.ma.isMA(X):
-            X = X.astype(float).filled(np.nan)
+            X = np.ma.filled(X.astype(float), np.nan)
         X = X if issparse(X) else np.asarray(X)
         X = X.astype(float) if X.dtype == object else X
     except (TypeError, ValueError) as error:

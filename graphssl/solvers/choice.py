@@ -18,7 +18,7 @@ from graphssl.solvers.system import Method, System
 SOLVERS = "auto", "direct", "iterative"
 SMALL = 100_000  # entries times columns that SciPy gets through before numba could be imported
 INSTANT = 0.02  # seconds
-BEARABLE = 600.0
+BEARABLE = 100.0
 
 
 def check_solver(solver: object) -> None:
@@ -33,7 +33,8 @@ def factorisation_seconds(graph: AffinityGraph, columns: int) -> float:
     fill = n + entries + excess * min(width, n) ** 0.5 / 5
     hub = int(np.diff(graph.weights.indptr).max())  # SuperLU's ordering is quadratic in it
     seconds = (1e-7 + 4e-9 * columns) * fill + 3e-11 * min(width, excess) ** 3 + 6e-10 * hub**2
-    return min(seconds, 2e-11 * n**3 + 1e-8 * entries) if entries > n * n / 20 else seconds
+    as_dense = 2e-11 * n**3 + 1e-8 * entries if entries > n * n / 20 else inf
+    return float(min(seconds, as_dense))
 
 
 def may_block(solver: str, graph: AffinityGraph, columns: int) -> bool:

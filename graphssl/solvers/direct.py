@@ -64,6 +64,8 @@ def _factorise(system: System, rows: Array) -> Callable[[Array], Array]:
             if not singular:
                 return partial(linalg.lu_solve, factors, trans=1, check_finite=False)
         else:
+            core = min(system.graph.survey.width, max(W.nnz - 2 * n, 0) // 4)
+            require_memory(12 * core**2, f"Factorising {n:,} nodes", "Use solver='iterative'.")
             A = sparse.eye_array(n, format="csc") - T
             lu = splu(A, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
             return partial(lu.solve, trans="T")

@@ -49,7 +49,7 @@ class Iterative:
             def goal(X: Array, count: int = count) -> float:
                 allowed = allowance(np.maximum(best, A.row_peaks(X)))
                 least = np.where(free, allowed / np.where(free, v, 1.0), np.inf).min()
-                return 0.9 * float(least) * count / R.shape[1]
+                return float(0.9 * least * count / R.shape[1])
 
             X = self._solve(R[:, panel], goal)
             A.unpack(R[:, panel], -1.0, A.times(X))

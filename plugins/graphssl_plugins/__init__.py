@@ -9,9 +9,23 @@ from graphssl_plugins.propagation.harmonic import harmonic
 from graphssl_plugins.propagation.laplacian import laplacian
 from graphssl_plugins.propagation.lnp import lnp
 from graphssl_plugins.propagation.poisson import poisson
+from graphssl_plugins.weighting.adamic_adar import adamic_adar
+from graphssl_plugins.weighting.binary import binary
+from graphssl_plugins.weighting.cosine import cosine
+from graphssl_plugins.weighting.gaussian import gaussian
+from graphssl_plugins.weighting.jaccard import jaccard
+from graphssl_plugins.weighting.lnp import lnp_weights
+from graphssl_plugins.weighting.self_tuning import self_tuning
 
 
 @graphssl.hookimpl
 def register_rules(register: graphssl.Register) -> None:
     for rule in auto, centred, commute, consistency, harmonic, laplacian, lnp, poisson:
         register(rule)
+
+
+@graphssl.hookimpl
+def register_weightings(register: graphssl.Register) -> None:
+    for weighting in adamic_adar, binary, cosine, gaussian, jaccard, self_tuning:
+        register(weighting)
+    register(lnp_weights, "lnp")

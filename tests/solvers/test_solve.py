@@ -120,3 +120,9 @@ def test_scores_keep_their_scale_through_arithmetic():
     result = graphssl.classify(G, {0: "a", 2000: "b"}, rule=rule)
     assert result.columns.tolist() == [0] * 1000 + [1] * 1001
     np.testing.assert_allclose(result.probabilities[1000], [0.4, 0.6])
+
+
+def test_a_factorisation_that_cannot_fit_is_refused():
+    W, _ = inputs.social(400_000, 2)
+    with pytest.raises(InputError, match=r"Factorising .* would need .* solver='iterative'"):
+        classify(W, {0: "a", 1: "b"}, solver="direct")

@@ -1,0 +1,46 @@
+"""Run the benchmarks, and put their tables into docs/benchmarks.md."""
+
+import argparse
+import re
+import warnings
+from pathlib import Path
+
+from benchmarks import gpu, graphs, machine, points, startup
+
+PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
+TABLES = {
+    "machine": machine.machine,
+    "networkx": graphs.from_networkx,
+    "matrix": graphs.from_matrix,
+    "growth": graphs.growth,
+    "startup": startup.startup,
+    "lnp": points.lnp_weights,
+    "neighbours": points.neighbours,
+    "points": points.points_to_labels,
+    "large-points": points.large_points,
+    "usps": points.usps_errors,
+    "gpu-machine": gpu.card,
+    "gpu-graph": gpu.large_graph,
+    "gpu-sizes": gpu.sizes,
+    "gpu-points": gpu.points,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("tables", nargs="*", help=f"any of {', '.join(TABLES)}; by default all")
+    names = parser.parse_args().tables or list(TABLES)
+    if unknown := set(names) - set(TABLES):
+        parser.error(f"there is no table {unknown.pop()!r}")
+    warnings.simplefilter("ignore")
+    for name in names:
+        print(f"\n{name}", flush=True)
+        if (text := TABLES[name]()) is None:
+            print("skipped: it needs GRAPHSSL_DATA or a GPU")
+            continue
+        place = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+        PAGE.write_text(place.sub(text + "\n", PAGE.read_text("utf-8")), "utf-8")
+
+
+if __name__ == "__main__":
+    main()

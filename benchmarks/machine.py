@@ -1,0 +1,22 @@
+"""The hardware and the versions that the figures come from."""
+
+import platform
+import re
+from importlib.metadata import version
+from pathlib import Path
+
+from graphssl.threads import thread_count
+
+
+def describe(*packages):
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    versions = ", ".join(
+        f"{name} {version(name)}" for name in ("numpy", "scipy", "numba", *packages)
+    )
+    processor = model[1] if model else platform.machine()
+    return f"{thread_count()} cores of {processor}; Python {platform.python_version()}, {versions}."
+
+
+def machine():
+    print(text := describe("networkx", "graphlearning", "scikit-learn", "faiss-cpu", "quadprog"))
+    return text

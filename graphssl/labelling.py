@@ -1,0 +1,68 @@
+"""A class for each node, and the ways to read it. `Result` and `Prediction` are both one."""
+
+import warnings
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from graphssl.arrays import Array, on_host
+from graphssl.errors import InputError, UnreachedWarning
+
+
+class Labelling:
+    """Nodes and their classes.
+
+    Attributes:
+        nodes: The order of the rows.
+        classes: The order of the columns.
+        columns: For each node, the position of its class in `classes`, or -1 if it is unreached.
+    """
+
+    nodes: Sequence[Hashable]
+    classes: list[Hashable]
+    columns: Array
+    confidence: Array
+
+    @cached_property
+    def labels(self) -> dict[Hashable, Any]:
+        """Each node's class, or None where no label reaches. A labelled node keeps its label."""
+        names = [*self.classes, None]
+        return dict(zip(self.nodes, map(names.__getitem__, self.columns.tolist()), strict=True))
+
+    @cached_property
+    def unreached(self) -> list[Hashable]:
+        """The nodes that have no path to a label."""
+        return [self.nodes[row] for row in np.flatnonzero(self.columns < 0).tolist()]
+
+    def annotate(self, G: Any, name: str = "predicted") -> None:
+        """Write each node's class to the attribute `name`. An unreached node is left without it."""
+        for node in self.nodes:
+            if node not in G:
+                raise InputError(f"Node {node!r} of this result is not in the graph.")
+        attributes = dict(G.nodes.items())
+        for node, label in self.labels.items():
+            if label is None:
+                attributes[node].pop(name, None)  # NetworkX's writers reject None
+            else:
+                attributes[node][name] = label
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame indexed by node, with the columns label and confidence."""
+        import pandas as pd
+
+        index = pd.Index(self.nodes, name="node", tupleize_cols=False)
+        names = np.fromiter([*self.classes, None], object)
+        labels = pd.Series(names[on_host(self.columns)], index, dtype=object)
+        return pd.DataFrame({"label": labels, "confidence": on_host(self.confidence)})
+
+
+def warn_unreached(reached: Array, cause: str) -> None:
+    if count := len(reached) - int(reached.sum()):
+        warnings.warn(
+            f"{count:,} of {len(reached):,} nodes {cause}. "
+            "Their label is None, and .unreached lists them.",
+            UnreachedWarning,
+            stacklevel=3,
+        )

@@ -1,0 +1,77 @@
+"""From points to an AffinityGraph."""
+
+from collections.abc import Callable, Hashable
+from numbers import Integral
+from typing import Any
+
+from graphssl.errors import InputError
+from graphssl.graph import AffinityGraph
+from graphssl.labels import Unset
+from graphssl.plugin import check_between
+from graphssl.points.features import Features, check_metric, read_features
+from graphssl.points.fitted import Fitted
+from graphssl.points.neighbourhoods import Ball, Everyone, Given, Nearest, Neighbourhood, usable
+from graphssl.points.search import check_search
+from graphssl.registry import resolve
+from graphssl.weighting import weighted_graph
+
+
+def from_points(
+    X: Any,
+    k: int | Unset | None = Unset.UNSET,
+    *,
+    radius: float | None = None,
+    neighbors: Any = None,
+    metric: str = "euclidean",
+    weighting: str | Callable[..., Any] = "lnp",
+    search: str = "auto",
+    **options: Any,
+) -> AffinityGraph:
+    """Join each point to its neighbours, and weight the edges.
+
+    Args:
+        X: One row a point: an array, a sparse matrix or a DataFrame, whose index names the nodes.
+        k: How many nearest neighbours; 10 by default. None is the complete graph.
+        radius: Instead of k, join all points that are at most this far apart.
+        neighbors: Instead of k, your own: n rows of row numbers, or a sparse n x n matrix.
+        metric: "euclidean", or "cosine" for 1 - cos.
+        weighting: A weighting plugin's name, or a function. See `available`.
+        search: "auto", "kdtree", "exact" or "hnsw". The result's report says which ran.
+        **options: The weighting's own, such as `sigma`.
+
+    >>> from graphssl import classify
+    >>> graph = from_points([[0.0], [0.1], [0.3], [5.0], [5.1], [5.3]], k=2)
+    >>> list(classify(graph, {0: "low", 5: "high"}).labels.values())
+    ['low', 'low', 'low', 'high', 'high', 'high']
+    """
+    plugin = resolve("weighting", weighting)
+    options = plugin.options(options)
+    check_metric(metric)
+    check_search(search)
+    X, nodes, columns = read_features(X, metric)
+    if not usable(X, metric).any():
+        raise InputError("Every row is 0, so none has a direction for the cosine metric.")
+    neighbourhood = _neighbourhood(X, k, radius, neighbors, metric, search)
+    links = neighbourhood.links(None)
+    links.features, links.metric = X, metric
+    graph = weighted_graph(nodes, links, plugin, options, neighbourhood.directed)
+    graph.fitted = Fitted(links, neighbourhood, plugin, options, columns)
+    return graph
+
+
+def _neighbourhood(
+    X: Features, k: Hashable, radius: float | None, neighbors: Any, metric: str, search: str
+) -> Neighbourhood:
+    if (k not in (None, Unset.UNSET)) + (radius is not None) + (neighbors is not None) > 1:
+        raise InputError("Give only one of k, radius and neighbors.")
+    if neighbors is not None:
+        return Given(X, neighbors, metric)
+    if radius is not None:
+        check_between("radius", radius, 0)
+        return Ball(X, radius, metric, search)
+    k = 10 if k is Unset.UNSET else k
+    if k is None:
+        return Everyone(X, metric)
+    if isinstance(k, bool) or not isinstance(k, Integral) or int(k) < 1:
+        raise InputError(f"k must be a whole number, 1 or more, or None, not {k!r}.")
+    return Nearest(X, int(k), metric, search) if int(k) < X.shape[0] - 1 else Everyone(X, metric)

@@ -1,0 +1,74 @@
+"""What a graph of points remembers, so that new points can be joined to it."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+
+from graphssl.arrays import Array, repeated, zeros
+from graphssl.edges import Links
+from graphssl.errors import InputError, listing
+from graphssl.plugin import Plugin
+from graphssl.points.features import Features, read_features, stacked
+from graphssl.points.neighbourhoods import Neighbourhood
+from graphssl.weighting import weigh
+
+
+class Fitted:
+    def __init__(
+        self,
+        links: Links,
+        neighbourhood: Neighbourhood,
+        plugin: Plugin,
+        options: dict[str, Any],
+        columns: list[Hashable] | None,
+    ) -> None:
+        self.links, self.neighbourhood = links, neighbourhood
+        self.plugin, self.options, self.columns = plugin, options, columns
+
+    def read(self, X: Any) -> tuple[Features, Sequence[Hashable]]:
+        """New points, in the form of the fitted ones, and their names."""
+        fitted: Features = self.links.features
+        if self.columns and hasattr(X, "columns") and list(X.columns) != self.columns:
+            if differ := set(X.columns) ^ set(self.columns):
+                raise InputError(
+                    f"The new and the fitted points differ in columns: {listing(differ)}."
+                )
+            X = X[self.columns]
+        Q, nodes, _ = read_features(X, self.links.metric)
+        if Q.shape[1] != fitted.shape[1]:
+            raise InputError(
+                f"The new points have {Q.shape[1]:,} features, not {fitted.shape[1]:,}."
+            )
+        if issparse(Q) != issparse(fitted):
+            Q = Q.toarray() if issparse(Q) else csr_array(Q, dtype=float)
+        return Q, nodes
+
+    def join(self, Q: Features, nodes: Sequence[Hashable]) -> tuple[Array, Array, Array, Array]:
+        """The source, target and weight of the new points' edges, and how familiar each point is.
+
+        That is 1 for a point as near to the data as its neighbours are to theirs. Beyond that it
+        falls with the square of the distance.
+        """
+        fitted, new = self.links, self.neighbourhood.links(Q)
+        # The plugin sees a small graph: the fitted points that are used, and then the new ones.
+        used, target = np.unique(new.target, return_inverse=True)
+        X: Features = fitted.features
+        links = Links(
+            np.concatenate([zeros(used, len(used), dtype=np.int32), new.indptr]),
+            target.astype(np.int32),
+            distance=new.distance,
+            features=stacked(X[used], Q),
+            metric=fitted.metric,
+            known_scale=fitted.local_scale[used],
+            memory=fitted.memory,
+        )
+        weights = weigh([*used.tolist(), *nodes], links, self.plugin, self.options)
+        source, count = repeated(new.indptr), len(nodes)
+        nearest = np.full(count, np.inf, like=weights)
+        for edges in links.blocks():
+            ratio = edges.distance / fitted.local_scale[new.target[edges.span]]
+            np.minimum.at(nearest, source[edges.span], ratio)
+        power = 1 if fitted.metric == "cosine" else 2  # 1 - cos is a square already
+        return source, new.target, weights, np.maximum(nearest, 1) ** -power

@@ -1,0 +1,55 @@
+"""Squared distances from inner products: fast, but only to within a known error."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import issparse
+
+from graphssl.arrays import Array, parts
+from graphssl.points.features import Features, squared_norms
+
+BLOCK = 2**22  # distances held at once
+
+
+class Products:
+    """Points and queries, centred and scaled to lose as little as `dtype` must.
+
+    With no queries, the points are their own.
+    """
+
+    def __init__(self, X: Features, Q: Features | None, dtype: type) -> None:
+        self.own = Q is None
+        self.precision = float(np.finfo(float if issparse(X) else dtype).eps) * (X.shape[1] + 8) / 2
+        self.unit = 1.0
+        if not issparse(X):
+            centre = X[:: len(X) // 1000 + 1].mean(axis=0, dtype=float).astype(X.dtype)
+            reach = max(float(A.max()) - float(A.min()) for A in (X, X if Q is None else Q))
+            reach += float(abs(centre - (X if Q is None else Q)[0]).max())
+            self.unit = 2.0 ** np.frexp(reach)[1] if not 1e-8 < reach < 1e8 else 1.0
+            X, Q = (None if A is None else self._centred(A, centre, dtype) for A in (X, Q))
+        self.points, self.queries = X, X if Q is None else Q
+        self.norms = squared_norms(X)
+        self.query_norms = self.norms if Q is None else squared_norms(Q)
+
+    def _centred(self, A: Array, centre: Array, dtype: type) -> Array:
+        centred: Array = np.empty_like(A, dtype)
+        for part in parts(len(A), 2**16 // A.shape[1]):
+            difference = A[part] - centre
+            centred[part] = difference if self.unit == 1 else difference / np.float64(self.unit)
+        return centred
+
+    def error(self, radius: Array) -> Array:
+        """For each query, the most that a squared distance within `radius` can be wrong by."""
+        span = 2 * np.sqrt(self.query_norms) + radius / self.unit
+        return np.asarray((self.precision * span**2 + 1e-36) * self.unit**2, like=span)
+
+    def blocks(self) -> Iterator[tuple[slice, Array]]:
+        """Some queries at a time, and their squared distances to all points."""
+        across = self.points.T.tocsr() if issparse(self.points) else self.points.T
+        for part in parts(len(self.query_norms), BLOCK // len(self.norms)):
+            squares = self.queries[part] @ across
+            squares = squares.toarray() if issparse(squares) else squares.astype(float, copy=False)
+            squares *= -2
+            squares += self.norms
+            squares += self.query_norms[part, None]
+            yield part, squares if self.unit == 1 else squares * self.unit**2

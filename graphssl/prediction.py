@@ -1,0 +1,48 @@
+"""What `Result.predict` returns."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from graphssl.arrays import Array, zeros
+from graphssl.decision import winners
+from graphssl.labelling import Labelling
+from graphssl.scores import Scores
+from graphssl.seeds import Seeds
+
+
+class Prediction(Labelling):
+    """Classes for new points: the weighted mean of their neighbours' probabilities.
+
+    Far from the fitted points, `probabilities` tend to be equal and `confidence` tends to 0.
+    """
+
+    def __init__(
+        self,
+        nodes: Sequence[Hashable],
+        seeds: Seeds,
+        known: Array,
+        source: Array,
+        target: Array,
+        weights: Array,
+        familiar: Array,
+    ) -> None:
+        self.nodes, self.classes = nodes, seeds.classes
+        count, c = len(nodes), len(self.classes)
+        votes = zeros(known, count, c)
+        if len(source):
+            # Where every weight has underflowed, the neighbours count equally.
+            weights = weights + (np.bincount(source, weights, count) == 0)[source]
+            for j in range(c):
+                votes[:, j] = np.bincount(source, weights * known[:, j][target], count)
+        total = votes.sum(axis=1)
+        reached = total > 0
+        votes /= np.where(reached, total, 1)[:, None]
+        best = winners(Scores.plain(votes), reached[:, None] | True)
+        self.columns = np.where(reached, best, -1)
+        self.confidence = familiar * np.take_along_axis(votes, best[:, None], 1)[:, 0]
+        self.probabilities = familiar[:, None] * votes + (1 - familiar[:, None]) / c
+        self.probabilities[~reached] = seeds.overall_shares
+
+    def __repr__(self) -> str:
+        return f"<Prediction: {len(self.nodes):,} points, {len(self.unreached):,} unreached>"

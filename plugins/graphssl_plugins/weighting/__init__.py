@@ -1,0 +1,1 @@
+"""Weightings: each is given a block of edges, and returns one weight an edge."""

@@ -1,0 +1,8 @@
+import numpy as np
+
+from graphssl import Array, Edges
+
+
+def binary(edges: Edges) -> Array:
+    """1 on every edge (Zhou and Schölkopf, section 2)."""
+    return np.ones_like(edges.weight)
