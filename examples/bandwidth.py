@@ -41,6 +41,5 @@ right.plot(ks, lnp, "o-")
 right.set(title="LNP weights, k nearest neighbours", xlabel="k", ylim=(0, 100))
 figure.suptitle("1,797 handwritten digits, 3 labels a class, mean of 5 draws")
 figure.savefig(sys.argv[1] if len(sys.argv) > 1 else "bandwidth.png", dpi=110)
-print(
-    f"Gaussian: {min(gaussian):.0f}% to {max(gaussian):.0f}%. LNP: {min(lnp):.0f}% to {max(lnp):.0f}%."
-)
+for name, accuracies in ("Gaussian", gaussian), ("LNP", lnp):
+    print(f"{name}: from {min(accuracies):.0f}% to {max(accuracies):.0f}%")

@@ -245,3 +245,14 @@ def test_the_random_walk_paper_s_usps_setting(data):
     given = inputs.only(y, inputs.draw(y, 100))
     result = classify(graph, given, unlabeled=-1, rule="consistency", alpha=0.95)
     assert 0.035 < np.mean((result.columns != y)[given < 0]) < 0.11  # one draw; the mean is 6.8%
+
+
+@pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
+@pytest.mark.parametrize("sigma", [0.5, 1.5])
+def test_gaussian_weights_that_span_hundreds_of_decades(solver, sigma):
+    X, y = load_digits(return_X_y=True)
+    graph = from_points(X, weighting="gaussian", sigma=sigma)
+    labels = {int(i): y[i] for i in inputs.draw(y, 50)}
+    result = classify(graph, labels, rule="consistency", solver=solver)
+    expected = classify(graph, labels, rule="consistency", solver="direct")
+    np.testing.assert_array_equal(result.columns, expected.columns)

@@ -67,11 +67,11 @@ def methods(
     damping = system.least_damping
     plain_steps = -log(1e-15) / damping if damping else inf  # as a walk takes to die out
     most_steps = 10 * n + 10_000
-    if system.graph.directed:
-        iterations = [(bicgstab, min(plain_steps / 3 + 50, most_steps))]
-        iterations.append((jacobi, min(plain_steps + 50, 100 * most_steps)))
-    else:
-        iterations = [(conjugate_gradients, most_steps)]
+    krylov = bicgstab if system.graph.directed else conjugate_gradients
+    iterations: list[tuple[Iteration, float]] = [(krylov, min(plain_steps / 3 + 50, most_steps))]
+    # Inner products overlook nodes whose weights are vanishingly small. Jacobi has none.
+    if system.graph.directed or plain_steps < 10 * most_steps:
+        iterations.append((jacobi, min(plain_steps + 50, 10 * most_steps)))
     unlimited = [iterative(*pair) for pair in iterations]
     if solver != "auto":
         return [direct] if solver == "direct" else unlimited

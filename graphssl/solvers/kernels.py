@@ -24,13 +24,12 @@ def product(
     for chunk in range(first, last):
         total = zero(width)
         for i in range(cuts[chunk], cuts[chunk + 1]):
-            own = load(P, i, width)
-            flow = shift[i] * own
+            own, scale = load(P, i, width), inverse[i]
+            flow = scale * shift[i] * own
             for edge in range(indptr[i], indptr[i + np.uint64(1)]):
                 if uncached:
                     prefetch(P, indices[min(edge + AHEAD, end)], width)
-                flow = flow + data[edge] * (own - load(P, indices[edge], width))
-            flow = inverse[i] * flow
+                flow = flow + scale * data[edge] * (own - load(P, indices[edge], width))
             store(Q, i, flow)
             total = total + mass[i] * load(T, i, width) * flow
         store(sums, chunk, total)

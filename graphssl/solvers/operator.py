@@ -55,9 +55,10 @@ class Operator:
         """Set `Q = A P` by sums of `w (p_i - p_j)`, in which no weak edge is lost to rounding."""
         system, W = self.system, self.system.graph.weights
         rows = sources(W)
+        steps = W.data * system.inverse[rows]  # first, or tiny weights times tiny scores underflow
         for column, p in enumerate(P.T):
-            flow = np.bincount(rows, W.data * (p[rows] - p[W.indices]), minlength=len(p))
-            Q[:, column] = system.inverse * (flow + system.shift * p)
+            flow = np.bincount(rows, steps * (p[rows] - p[W.indices]), minlength=len(p))
+            Q[:, column] = flow + system.inverse * system.shift * p
 
     def subtract(self, R: Array, a: Array, Q: Array) -> tuple[Array, Array]:
         """Set `R -= a Q`, and return `<R, R>` and each column's peak of `gain |R|`."""

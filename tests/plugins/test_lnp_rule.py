@@ -1,4 +1,3 @@
-import networkx as nx
 import numpy as np
 import pytest
 
@@ -17,9 +16,9 @@ def test_two_classes_as_signs_solve_the_paper_s_equation():
 
 
 def test_stopping_when_labels_stand_still_can_miss_the_limit_and_says_so():
-    G, labels = nx.lollipop_graph(10, 30), {0: "a", 1: "a", 2: "a", 3: "a", 39: "b"}
+    G, labels = from_points(np.random.default_rng(0).random((200, 2))), dict(enumerate("abab"))
     limit = classify(G, labels, rule="lnp")
-    hasty, patient = (classify(G, labels, rule="lnp", patience=n) for n in (1, 2000))
+    hasty, patient = (classify(G, labels, rule="lnp", patience=n) for n in (3, 2000))
     assert patient.labels == limit.labels != hasty.labels
     assert (hasty.report.converged, limit.report.converged) == (False, True)
     assert "not converged" in str(hasty)

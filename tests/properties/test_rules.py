@@ -99,7 +99,7 @@ def test_every_solver_agrees_with_exact_arithmetic(solver, rule, problem, alpha)
         assert result.labels[node] == labels.get(node, result.classes[F[node].argmax()])
 
 
-@given(problems(decades=60))
+@given(problems(decades=140))
 def test_extreme_weights_give_the_exact_class_or_an_error(solver, rule, problem):
     G, labels = problem
     options = {"alpha": 0.9} if rule == "lnp" else {}
@@ -107,7 +107,7 @@ def test_extreme_weights_give_the_exact_class_or_an_error(solver, rule, problem)
         result = graphssl.classify(G, labels, rule=rule, solver=solver, **options)
     except graphssl.SolverError:
         # A walk that dies at a fixed rate is well conditioned whatever the weights.
-        assert solver != "direct" or rule in ("harmonic", "laplacian", "poisson")
+        assert rule in ("harmonic", "laplacian", "poisson")
         return
     F, tie = exact_scores(G, labels, rule)
     for node in np.flatnonzero(clear(F, tie) & (tie > 1e-300)):
