@@ -18,18 +18,22 @@ def undirected(source, target, n):
     return W
 
 
-def social(n, classes, seed=0):
+def social_edges(n, classes, rng, xp=np):
     """10 n edges with heavy-tailed degrees; 70% of them are drawn inside a class."""
-    rng = np.random.default_rng(seed)
-    share = np.cumsum(rng.pareto(2.5, n) + 0.5)
+    share = xp.cumsum((1 - rng.random(n)) ** -0.4 - 0.5)
     share /= share[-1]
-    y = np.minimum(share * classes, classes - 1).astype(int)
-    source = np.searchsorted(share, rng.random(10 * n))
+    y = xp.minimum(share * classes, classes - 1).astype(int)
+    source = xp.searchsorted(share, rng.random(10 * n))
     anywhere = rng.random(10 * n)
     inside = rng.random(10 * n) < 0.7
-    target = np.searchsorted(share, np.where(inside, (y[source] + anywhere) / classes, anywhere))
-    name = rng.permutation(n)
-    return undirected(name[source], name[target], n), y[np.argsort(name)]
+    target = xp.searchsorted(share, xp.where(inside, (y[source] + anywhere) / classes, anywhere))
+    name = xp.argsort(rng.random(n))
+    return name[source], name[target], y[xp.argsort(name)]
+
+
+def social(n, classes, seed=0):
+    source, target, y = social_edges(n, classes, np.random.default_rng(seed))
+    return undirected(source, target, n), y
 
 
 def mesh(n, classes, seed=0):

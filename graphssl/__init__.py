@@ -1,6 +1,6 @@
 """Give it a graph, or points, and a few labels, and it labels the rest."""
 
-from graphssl.arrays import Array
+from graphssl.arrays import Array, on_host, row_sums
 from graphssl.classification import classify
 from graphssl.edges import Edges
 from graphssl.errors import InputError, PluginError, PluginWarning, SolverError, UnreachedWarning
@@ -48,5 +48,7 @@ __all__ = [
     "hookimpl",
     "in_parallel",
     "kernel",
+    "on_host",
     "register",
+    "row_sums",
 ]

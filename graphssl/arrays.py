@@ -1,7 +1,7 @@
-"""Names for the array types, and the few array operations that several modules share.
+"""Names for the array types, and the few operations that differ between NumPy and CuPy.
 
-Blocks of n x c scores are column-major: NumPy then reduces and broadcasts along a row many times
-faster when c is small.
+The rest of the core is NumPy code that CuPy arrays pass through. On the host, blocks of n x c
+scores are column-major: NumPy then reduces and broadcasts along a short row many times faster.
 """
 
 from typing import Any, TypeAlias
@@ -13,16 +13,32 @@ Array: TypeAlias = NDArray[Any]
 Sparse: TypeAlias = Any  # a CSR matrix
 
 
+def on_gpu(array: object) -> bool:
+    return type(array).__module__.startswith("cupy")
+
+
+def on_host(array: Any) -> Any:
+    """A NumPy array or SciPy matrix, even if this one is on a GPU."""
+    return array.get() if on_gpu(array) else array
+
+
+def moved(array: Any, like: Array, dtype: type | None = None) -> Array:
+    """An array in the same kind of memory as `like`."""
+    return np.asarray(array if on_gpu(like) else on_host(array), dtype, like=like)
+
+
 def frozen(array: Array) -> Array:
-    """A read-only view."""
+    """A read-only view. CuPy has none."""
+    if on_gpu(array):
+        return array
     view = array.view()
     view.flags.writeable = False
     return view
 
 
 def zeros(like: Array, *shape: int, dtype: type = float) -> Array:
-    """Column-major zeros, in the same kind of memory as `like`."""
-    return np.zeros(shape, dtype, order="F", like=like)
+    """Zeros in the same kind of memory as `like`, in the layout that suits it."""
+    return np.zeros(shape, dtype, order="C" if on_gpu(like) else "F", like=like)
 
 
 def sources(W: Sparse) -> Array:
@@ -32,21 +48,7 @@ def sources(W: Sparse) -> Array:
 
 def repeated(indptr: Array) -> Array:
     """Each i, `indptr[i + 1] - indptr[i]` times."""
-    return np.repeat(np.arange(len(indptr) - 1, dtype=np.int32), np.diff(indptr))
-
-
-def largest(block: Array) -> Array:
-    """The largest absolute value in each row."""
-    peaks: Array = np.maximum(block.max(axis=1), -block.min(axis=1))
-    return peaks
-
-
-def row_sums(block: Array) -> Array:
-    """The sum of the absolute values in each row."""
-    total = zeros(block, len(block))
-    for column in block.T:
-        total += abs(column)
-    return total
+    return np.repeat(np.arange(len(indptr) - 1, dtype=np.int32, like=indptr), np.diff(indptr))
 
 
 def parts(count: int, size: int) -> list[slice]:
@@ -55,6 +57,39 @@ def parts(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def on_host(array: Any) -> Any:
-    """A NumPy array or SciPy matrix, even if this one is on a GPU."""
-    return array.get() if type(array).__module__.startswith("cupy") else array
+def row_max(block: Array) -> Array:
+    return _fold(block, "-1.7e308", "fmax(y, x)") if on_gpu(block) else block.max(axis=1)
+
+
+def largest(block: Array) -> Array:
+    """The largest absolute value in each row."""
+    if on_gpu(block):
+        return _fold(block, "0", "fmax(y, fabs(x))")
+    peaks: Array = np.maximum(block.max(axis=1), -block.min(axis=1))
+    return peaks
+
+
+def row_sums(block: Array) -> Array:
+    """The sum of the absolute values in each row."""
+    if on_gpu(block):
+        return _fold(block, "0", "y + fabs(x)")
+    total = zeros(block, len(block))
+    for column in block.T:
+        total += abs(column)
+    return total
+
+
+def first_true(mask: Array) -> Array:
+    """The first column that is True in each row, which must have one."""
+    if on_gpu(mask):
+        return _fold(mask, "c", "x && j < y ? j : y").astype(np.int32)
+    first = np.zeros(len(mask), np.int32)
+    for column in range(mask.shape[1] - 1, -1, -1):
+        first += mask[:, column] * (column - first)
+    return first
+
+
+def _fold(block: Array, start: str, step: str) -> Array:
+    from graphssl.gpu.rows import fold
+
+    return fold(block, start, step)

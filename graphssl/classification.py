@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Callable, Hashable
-from typing import Any
+from dataclasses import fields, replace
+from typing import Any, TypeVar
 
-from graphssl.arrays import largest
+from graphssl.arrays import largest, moved, on_gpu, on_host
 from graphssl.contracts import checked_scores
+from graphssl.decision import decide
 from graphssl.errors import InputError
 from graphssl.graph import AffinityGraph
 from graphssl.labelling import warn_unreached
@@ -20,7 +22,8 @@ from graphssl.scores import Scores
 from graphssl.seeds import Seeds
 from graphssl.solvers import Solve, check_solver
 
-BLOCKS = 5  # n x c arrays that are alive at once
+Record = TypeVar("Record", Seeds, Scores)
+BLOCKS = 4  # n x c arrays that are alive at once, beside an iteration's own
 
 
 def classify(
@@ -37,11 +40,11 @@ def classify(
     """Give every node that a label reaches the class that the rule's exact solution gives it.
 
     Args:
-        G: A NetworkX graph, a sparse matrix of weights or an AffinityGraph. It is not changed.
+        G: A NetworkX graph, a SciPy or CuPy matrix of weights, or an AffinityGraph.
         labels: A node attribute's name, a mapping or Series from node to class, or a sequence in
             node order. None, NaN, pandas.NA, masked entries and blank strings are unlabelled.
         rule: A propagation plugin's name, or a function. See `available`.
-        solver: "auto", "direct" or "iterative". They give the same classes.
+        solver: "auto", "direct", "iterative" or "gpu". They give the same classes.
         weight: The edge attribute that holds the weights, or None to count every edge as 1.
         self_loops: Keep self-loops, which are otherwise dropped.
         unlabeled: One more value that marks an unlabelled node, such as -1.
@@ -59,48 +62,61 @@ def classify(
     plugin = resolve("propagation", rule)
     options = plugin.options(options)
     check_solver(solver)
-    graph = as_graph(G, weight, self_loops)
-    classes, rows, columns = read_labels(
-        labels, graph.nodes, G if is_network(G) else None, unlabeled
-    )
+    gpu_input = on_gpu(getattr(G, "weights", G))
+    if gpu_input and solver not in ("auto", "gpu"):
+        raise InputError(f"The graph is on a GPU, and solver={solver!r} runs on the CPU.")
+    solver = "gpu" if gpu_input else solver
+    given = as_graph(G, weight, self_loops, gpu=solver == "gpu")
+    classes, *labelled = read_labels(labels, given.nodes, G if is_network(G) else None, unlabeled)
     require_memory(
-        BLOCKS * 8 * len(graph) * len(classes),
-        f"Scores for {len(graph):,} nodes and {len(classes):,} classes",
+        8 * len(given) * (BLOCKS * len(classes) + 4 * min(len(classes), 16) + 16),
+        f"Scores for {len(given):,} nodes and {len(classes):,} classes",
         "Check that the labels are classes and not names, or merge rare classes.",
+        gpu=solver == "gpu",
     )
-    if not plugin.follows_edges:
-        graph = graph.undirected
+    graph = given.uploaded if solver == "gpu" and not on_gpu(given.weights) else given
+    graph = graph if plugin.follows_edges else graph.undirected
+    rows, columns = (moved(array, graph.components) for array in labelled)
     seeds = Seeds(classes, rows, columns, graph.components)
 
     with Progress("solving") as progress:
         solve = Solve(graph, solver, progress)
         scores = checked_scores(plugin, plugin(graph, seeds, solve, **options), graph, seeds)
     reached = graph.reach(seeds.labelled)
-    result = Result(graph, seeds, scores, reached)
+    columns = decide(scores, seeds, reached)
+    bound = _error_bound(scores)
+    if not gpu_input:  # the result lives where the input does
+        seeds, scores, columns = _on_host(seeds), _on_host(scores), on_host(columns)
+    result = Result(given, seeds, scores, columns)
     result.report = Report(
         rule=plugin.name,
         options=options | solve.notes,
         solver=" + ".join(solve.used) or "no solver",
         iterations=progress.steps,
-        error_bound=_error_bound(scores),
+        error_bound=bound,
         converged=solve.converged,
         seconds=time.perf_counter() - started,
-        search=str(graph.fitted.neighbourhood) if graph.fitted else None,
+        search=str(given.fitted.neighbourhood) if given.fitted else None,
     )
     warn_unreached(reached, "have no path to a label")
     return result
 
 
-def as_graph(G: Any, weight: Hashable | None, self_loops: bool) -> AffinityGraph:
+def as_graph(G: Any, weight: Hashable | None, self_loops: bool, gpu: bool) -> AffinityGraph:
     if is_network(G):
         return read_network(G, weight, self_loops)
     if weight != "weight":
         raise InputError("weight= names an edge attribute, and only a NetworkX graph has those.")
     if not isinstance(G, AffinityGraph):
-        return view_matrix(G, self_loops=self_loops)
+        return view_matrix(G, self_loops=self_loops, gpu=gpu)
     if self_loops and not G.weights.diagonal().any():
         raise InputError("self_loops=True has no effect here. Pass it where the graph is made.")
     return G
+
+
+def _on_host(record: Record) -> Record:
+    arrays = {field.name: on_host(getattr(record, field.name)) for field in fields(record)}
+    return replace(record, **arrays)
 
 
 def _error_bound(scores: Scores) -> float | None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, eye_array, issparse
 
-from graphssl.arrays import Array, Sparse, sources
+from graphssl.arrays import Array, Sparse, moved, row_sums, sources
 from graphssl.graph import AffinityGraph
 from graphssl.plugin import Plugin
 from graphssl.scores import Scores
@@ -16,7 +16,7 @@ from graphssl.split import Split
 
 def _numbers(plugin: Plugin, output: Any, shape: tuple[int, ...], like: Array) -> Array:
     try:
-        array = np.asarray(output, like=like)
+        array = moved(output, like)
     except (TypeError, ValueError):
         array = np.asarray(None)
     if array.dtype.kind not in "biuf":
@@ -49,7 +49,7 @@ def checked_scores(plugin: Plugin, output: Any, graph: AffinityGraph, seeds: See
     shape = len(graph), len(seeds.classes)
     rows = _numbers(plugin, output.rows if scaled else output, shape, like=seeds.rows)
     scores: Scores = output if scaled else Scores.plain(rows)
-    finite = np.isfinite(rows).all(axis=1) & np.isfinite(scores.exponent)
+    finite = np.isfinite(row_sums(rows)) & np.isfinite(scores.exponent)
     _require(plugin, finite, graph.nodes, "scores must be finite, and those of node {} are not")
     return scores
 

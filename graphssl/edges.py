@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from graphssl.arrays import Array, Sparse, frozen, repeated, zeros
+from graphssl.arrays import Array, Sparse, frozen, on_host, repeated, zeros
 from graphssl.matrices import assemble
 from graphssl.points.distances import distances, in_metric
 from graphssl.points.features import Features
@@ -104,11 +104,12 @@ class Edges:
 
     @property
     def adjacency(self) -> Sparse | None:
-        """The whole graph's edges as a CSR matrix of ones, or None while weighting new points."""
+        """The whole graph's edges as a SciPy matrix of ones, or None while weighting new points."""
         links = self._links
         if links.known_scale is not None:
             return None
-        return assemble(np.ones(len(links.target)), links.target, np.diff(links.indptr))
+        target, indptr = on_host(links.target), on_host(links.indptr)
+        return assemble(np.ones(len(target)), target, np.diff(indptr))
 
     def once(self, name: str, compute: Callable[[], T]) -> T:
         """`compute()` the first time, and that same value for later blocks and for new points."""
@@ -124,6 +125,6 @@ def _ranked_distance(edges: Edges) -> Array:
     counts = np.diff(edges.indptr)
     rank = np.minimum(counts, SCALE_RANK) - 1
     if counts.min() == counts.max():
-        return np.partition(edges.distance.reshape(len(counts), -1), int(rank[0]))[:, int(rank[0])]
+        return np.sort(edges.distance.reshape(len(counts), -1))[:, int(rank[0])]
     ordered = edges.distance[np.lexsort(np.stack([edges.distance, edges.source]))]
     return np.where(counts > 0, ordered[edges.indptr[:-1] + rank], 0)

@@ -4,9 +4,7 @@ from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from graphssl.arrays import Array, Sparse, frozen, sources, zeros
+from graphssl.arrays import Array, Sparse, frozen, on_gpu, on_host, sources, zeros
 from graphssl.survey import Survey, downstream, survey
 
 
@@ -35,10 +33,13 @@ class AffinityGraph:
         kind = "directed" if self.directed else "undirected"
         return f"<AffinityGraph: {len(self):,} nodes, {self.weights.nnz:,} stored weights, {kind}>"
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("nodes", "weights", "directed", "fitted")}
+
     @cached_property
     def strengths(self) -> Array:
         """The sum of each row of `weights`."""
-        return frozen(self.weights @ np.ones(len(self)))
+        return frozen(self.weights @ (zeros(self.weights.data, len(self)) + 1))
 
     @cached_property
     def degrees(self) -> Array:
@@ -52,21 +53,34 @@ class AffinityGraph:
 
     @cached_property
     def _symmetrised(self) -> "AffinityGraph":
-        graph = AffinityGraph(self.nodes, self.weights + self.weights.T.tocsr(), directed=False)
-        graph.fitted = self.fitted
-        return graph
+        return AffinityGraph(self.nodes, self.weights + self.weights.T.tocsr(), directed=False)
 
     @cached_property
     def survey(self) -> Survey:
         return self.undirected.survey if self.directed else survey(self.weights)
 
-    @property
+    @cached_property
     def components(self) -> Array:
         """The number of each node's connected component, ignoring direction."""
-        return frozen(self.survey.components)
+        if not on_gpu(self.weights):
+            return frozen(self.survey.components)
+        from graphssl.gpu.graphs import components
+
+        return self.undirected.components if self.directed else components(self.weights)
+
+    @cached_property
+    def uploaded(self) -> "AffinityGraph":
+        """A copy on the GPU, which stays there for as long as this graph lives."""
+        from graphssl.gpu.card import upload
+
+        return AffinityGraph(self.nodes, upload(self.weights), self.directed)
 
     def reach(self, marked: Array) -> Array:
         """Mark the nodes that have a path to a marked node, and so can absorb from it."""
+        if self.directed and on_gpu(marked):
+            from graphssl.gpu.graphs import upstream
+
+            return upstream(self.weights, marked)
         if self.directed:
             return downstream(self.weights.T.tocsr(), marked)
         touched = zeros(marked, len(self), dtype=bool)
@@ -77,7 +91,7 @@ class AffinityGraph:
         """An ordinary Graph or DiGraph with the same nodes, and the attribute "weight"."""
         import networkx as nx
 
-        W = self.weights
+        W = on_host(self.weights)
         rows = sources(W)
         once = slice(None) if self.directed else rows <= W.indices
         name = self.nodes.__getitem__

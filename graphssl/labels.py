@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from graphssl.arrays import Array
+from graphssl.arrays import Array, on_gpu
 from graphssl.errors import InputError, listing
 
 
@@ -58,7 +58,8 @@ def _distinct(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, li
         return _encode(_rows(list(labels.keys()), nodes), values, nodes)
 
     if not isinstance(labels, Sequence):
-        labels = np.asanyarray(labels) if hasattr(labels, "__array__") else labels
+        if hasattr(labels, "__array__") and not on_gpu(labels):
+            labels = np.asanyarray(labels)
         if getattr(labels, "ndim", None) != 1:
             shape = f" of shape {labels.shape}" if hasattr(labels, "shape") else ""
             raise InputError(

@@ -1,11 +1,12 @@
 """From weights in a sparse matrix to an AffinityGraph. Every graph is checked here."""
 
 from collections.abc import Hashable, Sequence
+from importlib import import_module
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from graphssl.arrays import Array, Sparse, sources, zeros
+from graphssl.arrays import Array, Sparse, on_gpu, sources, zeros
 from graphssl.errors import InputError
 from graphssl.graph import AffinityGraph
 from graphssl.memory import require_memory
@@ -28,10 +29,10 @@ def from_matrix(
 
 
 def view_matrix(
-    W: Sparse, nodes: Sequence[Hashable] | None = None, *, self_loops: bool = False
+    W: Sparse, nodes: Sequence[Hashable] | None = None, *, self_loops: bool, gpu: bool = False
 ) -> AffinityGraph:
     """`from_matrix`, but sharing W's memory where it can, for use within one call."""
-    if not issparse(W):
+    if not (issparse(W) or (on_gpu(W) and hasattr(W, "nnz"))):
         raise InputError(
             f"Expected a NetworkX graph, a sparse matrix or an AffinityGraph, not "
             f"{type(W).__name__}. Use graphssl.from_points(X) for points, and "
@@ -54,6 +55,10 @@ def view_matrix(
     if W.format != "csr":
         W = W.tocoo()
         W = by_rows(n, W.row, W.col, W.data)
+    if gpu and not on_gpu(W):  # it is checked faster there
+        from graphssl.gpu.card import upload
+
+        W = upload(W)
     return oriented(clean(W, names, self_loops), names)
 
 
@@ -64,7 +69,9 @@ def oriented(W: Sparse, names: Sequence[Hashable]) -> AffinityGraph:
     # Rounding must not make a graph directed: W + Wᵀ would double its weights.
     T = W.T.tocsr()
     if np.array_equal(W.indices, T.indices) and np.allclose(W.data, T.data, rtol=1e-12, atol=0):
-        return AffinityGraph(names, (W + T) / 2, directed=False)
+        return AffinityGraph(
+            names, assemble((W.data + T.data) / 2, W.indices, np.diff(W.indptr)), directed=False
+        )
     return AffinityGraph(names, W, directed=True)
 
 
@@ -77,7 +84,8 @@ def by_rows(n: int, rows: Array, columns: Array, data: Array) -> Sparse:
 def assemble(data: Array, columns: Array, counts: Array) -> Sparse:
     """Square CSR from entries grouped by row, `counts[i]` of them in row i."""
     columns = columns.astype(np.int32, copy=False)
-    return csr_array((data, columns, offsets(counts)), shape=(len(counts), len(counts)))
+    kind = import_module("cupyx.scipy.sparse").csr_array if on_gpu(data) else csr_array
+    return kind((data, columns, offsets(counts)), shape=(len(counts), len(counts)))
 
 
 def offsets(counts: Array) -> Array:
@@ -90,21 +98,24 @@ def clean(W: Sparse, nodes: Sequence[Hashable], self_loops: bool) -> Sparse:
     """Check a CSR matrix. Return it sorted, in float64, with repeats added and zeros dropped."""
     if not len(nodes):
         raise InputError("The graph has no nodes.")
-    W = assemble(np.ascontiguousarray(W.data, float), W.indices, np.diff(W.indptr))
+    W = assemble(W.data.astype(float, order="C", copy=False), W.indices, np.diff(W.indptr))
     least, most = (W.data.min(), W.data.max()) if W.nnz else (1.0, 1.0)
     if not (least >= 0 and most < np.inf):
         entry = int(np.argmin((W.data >= 0) & (W.data < np.inf)))
-        raise bad_weight(nodes[sources(W)[entry]], nodes[W.indices[entry]], float(W.data[entry]))
-    loops = not self_loops and W.diagonal().any()
-    if loops or least == 0 or not W.has_canonical_format:
+        ends = nodes[int(sources(W)[entry])], nodes[int(W.indices[entry])]
+        raise bad_weight(*ends, float(W.data[entry]))
+    if least == 0 or not W.has_canonical_format or (not self_loops and W.diagonal().any()):
         W = W.copy()
         W.sum_duplicates()
-        if loops:
+        if not self_loops:
             W.data[sources(W) == W.indices] = 0
         W.eliminate_zeros()
-    if most > HEAVIEST / MOST_ENTRIES and (sums := W @ np.ones(len(nodes))).max() > HEAVIEST:
+    if (
+        most > HEAVIEST / MOST_ENTRIES
+        and (sums := W @ (zeros(W.data, len(nodes)) + 1)).max() > HEAVIEST
+    ):
         raise InputError(
-            f"The weights at node {nodes[sums.argmax()]!r} add up to more than {HEAVIEST:g}. "
+            f"The weights at node {nodes[int(sums.argmax())]!r} add up to more than {HEAVIEST:g}. "
             "Divide all weights by a constant."
         )
     return W
@@ -122,6 +133,10 @@ def is_symmetric(W: Sparse) -> bool:
 
     It has no rounding, and needs no transposed copy.
     """
+    if on_gpu(W):
+        from graphssl.gpu import graphs
+
+        return graphs.is_symmetric(W)
     bits = W.data.view(np.uint64)
     mixed = bits >> np.uint64(32)
     mixed ^= bits  # round numbers end in zeros, which would wipe out most of x

@@ -5,15 +5,20 @@ from graphssl.errors import InputError
 ALWAYS_FITS = 2**27  # bytes; below this the system is not even asked
 
 
-def require_memory(size: float, what: str, advice: str) -> None:
+def require_memory(size: float, what: str, advice: str, gpu: bool = False) -> None:
     """Raise an InputError unless `size` more bytes are free."""
-    if size < ALWAYS_FITS:
-        return
+    if size >= ALWAYS_FITS and size > (free := _free_bytes(gpu)):
+        raise InputError(
+            f"{what} would need {size / 1e9:,.1f} GB of {'GPU ' * gpu}memory, "
+            f"and {free / 1e9:,.1f} GB is free. {advice}"
+        )
+
+
+def _free_bytes(gpu: bool) -> int:
+    if gpu:
+        from graphssl.gpu.card import free_bytes
+
+        return free_bytes()
     import psutil
 
-    free = psutil.virtual_memory().available
-    if size > free:
-        raise InputError(
-            f"{what} would need {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free. "
-            f"{advice}"
-        )
+    return int(psutil.virtual_memory().available)

@@ -45,12 +45,9 @@ class Result(Labelling):
 
     report: Report
 
-    def __init__(self, graph: AffinityGraph, seeds: Seeds, scores: Scores, reached: Array) -> None:
-        self.nodes, self.classes = graph.nodes, seeds.classes
+    def __init__(self, graph: AffinityGraph, seeds: Seeds, scores: Scores, columns: Array) -> None:
+        self.nodes, self.classes, self.columns = graph.nodes, seeds.classes, columns
         self._seeds, self._scores, self._fitted = seeds, scores, graph.fitted
-        self._present = seeds.shares > 0
-        self.columns = np.where(reached, decision.winners(scores, self._present), -1)
-        self.columns[seeds.rows] = seeds.columns
 
     @cached_property
     def scores(self) -> Array:
@@ -68,7 +65,7 @@ class Result(Labelling):
     def probabilities(self) -> Array:
         """n x c, with rows that sum to 1. An unreached node has the classes' shares."""
         reached = self.columns >= 0
-        probabilities = decision.probabilities(self._scores, self._present, reached)
+        probabilities = decision.probabilities(self._scores, self._seeds.shares > 0, reached)
         probabilities[~reached] = self._seeds.overall_shares
         return probabilities
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from graphssl.arrays import Array, largest, zeros
+from graphssl.arrays import Array, largest, moved, on_host, zeros
 
 TOLERANCE = 1e-5  # the summed error of a row, over its best score
 TIE = 1e-3  # scores closer than this share of the row's best are a tie
@@ -34,21 +34,22 @@ class Scores:
 
     @property
     def values(self) -> Array:
-        return self.unscaled(self.rows.T).T
+        return self.unscaled(self.rows)
 
     def unscaled(self, rows: Array) -> Array:
-        """Apply the scale to an array whose last axis runs over the nodes."""
+        """Apply the scale to an array with one row a node."""
         half = np.exp2(self.exponent / 2)  # the whole might overflow before the rows reduce it
+        half = half if rows.ndim == 1 else half[:, None]
         with np.errstate(under="ignore"):
             values: Array = rows * half
             values *= half
         return values
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return np.asarray(self.values, dtype)
+        return np.asarray(on_host(self.values), dtype)
 
     def __mul__(self, other: Array | float) -> "Scores":
-        factor = np.atleast_2d(np.asarray(other, float, like=self.rows))
+        factor = np.atleast_2d(moved(other, self.rows, float))
         if factor.shape[1] == 1 and factor.min() > 0:
             return replace(self, exponent=self.exponent + np.log2(factor[:, 0]))
         rows = self.rows * factor

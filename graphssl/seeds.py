@@ -53,7 +53,6 @@ class Seeds:
         home = self.components[self.rows]
         if home.min() == home.max():
             return self.overall_shares[None, :]
-        counts = zeros(self.rows, len(self.classes), int(self.components.max()) + 1)
-        np.add.at(counts, (self.columns, home), 1)
-        counts /= np.maximum(counts.sum(axis=0), 1)
-        return np.take(counts, self.components, axis=1).T
+        c, count = len(self.classes), int(self.components.max()) + 1
+        counts = np.bincount(self.columns * count + home, minlength=c * count).reshape(c, count)
+        return np.take(counts / np.maximum(counts.sum(axis=0), 1), self.components, axis=1).T

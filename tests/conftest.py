@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from graphssl import InputError
 from graphssl.solvers import choice
 
 settings.register_profile(
@@ -17,9 +18,20 @@ settings.register_profile(
 settings.load_profile("graphssl")
 
 
-@pytest.fixture(params=["direct", "iterative", "compiled"])
+@pytest.fixture(scope="session")
+def cupy():
+    try:
+        import graphssl.gpu
+    except InputError as error:
+        pytest.skip(str(error))
+    return graphssl.gpu.cupy
+
+
+@pytest.fixture(params=["direct", "iterative", "compiled", "gpu"])
 def solver(request, monkeypatch):
     """Each solver's name. "compiled" is the iterative one, with numba even on tiny graphs."""
+    if request.param == "gpu":
+        request.getfixturevalue("cupy")
     if request.param == "compiled":
         monkeypatch.setattr(choice, "SMALL", 0)
         return "iterative"

@@ -19,7 +19,7 @@ def code(page):
     return "\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
 
 
-@pytest.mark.parametrize("page", filter(code, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(code, PAGES)), ids=lambda page: page.name)
 def test_a_page_s_code_runs(page, request):
     if page.name == "gpu.md":
         request.getfixturevalue("cupy")

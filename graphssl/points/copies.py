@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import issparse
 
-from graphssl.arrays import Array
+from graphssl.arrays import Array, moved, on_gpu
 from graphssl.points.distances import distances
 from graphssl.points.features import Features
 
@@ -12,8 +12,11 @@ def originals(X: Features) -> Array:
     """For each row, the first row that equals it."""
     direction = np.random.default_rng(0).normal(size=X.shape[1])
     # Not BLAS, which may round equal rows differently.
-    keys = X @ direction if issparse(X) else np.einsum("ij,j->i", X, direction)
-    original = np.arange(len(keys), dtype=np.int32)
+    if on_gpu(X):
+        keys = (X * moved(direction, X)).sum(axis=1)
+    else:
+        keys = X @ direction if issparse(X) else np.einsum("ij,j->i", X, direction)
+    original = np.arange(len(keys), dtype=np.int32, like=keys)
     waiting = original.copy()
     while len(waiting):  # again only for different rows that share a key
         _, first, group = np.unique(keys[waiting], return_index=True, return_inverse=True)

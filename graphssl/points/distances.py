@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import issparse
 
-from graphssl.arrays import Array, frozen, parts, zeros
+from graphssl.arrays import Array, frozen, on_gpu, parts, zeros
 from graphssl.jit import kernel
 from graphssl.points.features import Features, squared_norms
 from graphssl.threads import in_parallel
@@ -15,8 +15,12 @@ def distances(A: Features, a: Array, B: Features, b: Array) -> Array:
     """The Euclidean distance from each `A[a[e]]` to `B[b[e]]`."""
     squares = zeros(a, len(a))
     width = max(A.nnz // A.shape[0] + B.nnz // B.shape[0], 1) if issparse(A) else A.shape[1]
-    if isinstance(A, np.ndarray) and len(a) * width > SMALL:
-        a, b = a.astype(np.int32, copy=False), b.astype(np.int32, copy=False)
+    a, b = a.astype(np.int32, copy=False), b.astype(np.int32, copy=False)
+    if on_gpu(A):
+        from graphssl.gpu.neighbours import pair_squares
+
+        pair_squares(A, a, B, b, squares)
+    elif not issparse(A) and len(a) * width > SMALL:
         arguments = *map(frozen, (A, a, B, b)), squares
         compiled = kernel(_squares)
         in_parallel(lambda start, stop: compiled(start, stop, *arguments), len(a))

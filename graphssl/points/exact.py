@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import issparse
 
-from graphssl.arrays import Array
+from graphssl.arrays import Array, on_gpu
 from graphssl.points.ball import within
 from graphssl.points.distances import distances
-from graphssl.points.features import Features
+from graphssl.points.features import Features, values_of
 from graphssl.points.products import Products
 
 SPARE = 4  # candidates beyond k, so that rounding seldom reaches the k-th
@@ -20,7 +20,14 @@ def exact_nearest(X: Features, Q: Features | None, k: int) -> tuple[Array, Array
     """
     queries, others = X if Q is None else Q, X.shape[0] - (Q is None)
     count = min(k + SPARE, others)
-    if issparse(X) or X.shape[0] * queries.shape[0] < SMALL or count > 256:
+    if on_gpu(X):
+        from graphssl.gpu import neighbours
+
+        products = Products(X, Q, np.float32)
+        sides = products.points, products.norms, products.queries, products.query_norms
+        candidates, last = neighbours.candidates(*sides, products.own, count)
+        last *= products.unit**2
+    elif issparse(X) or X.shape[0] * queries.shape[0] < SMALL or count > 256:
         products = Products(X, Q, float)
         candidates, last = _partitioned_candidates(products, count)
     else:
@@ -36,7 +43,7 @@ def exact_nearest(X: Features, Q: Features | None, k: int) -> tuple[Array, Array
     doubt = radius**2 * (1 - 1e-12) - (last - products.error(radius))
     del products
     if (doubt > 0).any():
-        values = [A.data if issparse(A) else A for A in (X, queries)]
+        values = map(values_of, (X, queries))
         whole = all((np.rint(A) == A).all() for A in values)  # then squares differ by 1 or more
         rows = np.flatnonzero(doubt > (0.5 if whole else 0))
         for query, point, length in (

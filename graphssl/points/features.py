@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.sparse import csr_array, issparse, vstack
 
-from graphssl.arrays import Array, frozen, sources
+from graphssl.arrays import Array, frozen, on_gpu, on_host, row_sums, sources
 from graphssl.errors import InputError, listing
 
 Features: TypeAlias = Any  # n x d: a row-major float array, or a CSR array
@@ -36,7 +36,7 @@ def read_features(
     if X.shape[0] != len(nodes):
         raise InputError(f"There are {X.shape[0]:,} rows of features for {len(nodes):,} nodes.")
 
-    values = X.data if issparse(X) else X.ravel()
+    values = values_of(X).ravel()
     size = float(np.maximum(values.max(), -values.min())) if len(values) else 0.0
     if not size < np.inf:
         entry = int(np.isfinite(values).argmin())
@@ -76,7 +76,7 @@ def node_features(G: Any, features: Any, metric: str) -> Features:
             features = (
                 vstack([r.reshape(1, -1) for r in rows]) if stack else list(map(np.ravel, rows))
             )
-    return read_features(features, metric, nodes)[0]
+    return read_features(on_host(features), metric, nodes)[0]
 
 
 def _index(table: Any) -> list[Hashable]:
@@ -98,10 +98,12 @@ def _from_frame(table: Any) -> Any:
 
 
 def _numbers(X: Any) -> Features:
+    if on_gpu(X) and hasattr(X, "nnz"):
+        raise InputError("Features on a GPU must be dense. Pass X.get() for sparse ones.")
     try:
         if np.ma.isMA(X):
             X = np.ma.filled(X.astype(float), np.nan)
-        X = X if issparse(X) else np.asarray(X)
+        X = X if issparse(X) or on_gpu(X) else np.asarray(X)
         X = X.astype(float) if X.dtype == object else X
     except (TypeError, ValueError) as error:
         raise InputError(f"The features must be rows of numbers, of one length: {error}") from None
@@ -124,7 +126,9 @@ def _numbers(X: Any) -> Features:
 def squared_norms(X: Features) -> Array:
     if issparse(X):
         return np.bincount(sources(X), X.data**2, X.shape[0])
-    return np.asarray(np.einsum("ij,ij->i", X, X, dtype=float), like=X)
+    if on_gpu(X):
+        return row_sums(X.astype(float) ** 2)
+    return np.asarray(np.einsum("ij,ij->i", X, X, dtype=float))
 
 
 def unit_rows(X: Features) -> Features:
@@ -133,6 +137,12 @@ def unit_rows(X: Features) -> Features:
     if issparse(X):
         return csr_array((X.data / norms[sources(X)], X.indices, X.indptr), shape=X.shape)
     return X / norms[:, None]
+
+
+def values_of(X: Features) -> Array:
+    """The array that holds X's numbers."""
+    values: Array = X.data if issparse(X) else X
+    return values
 
 
 def stacked(top: Features, bottom: Features) -> Features:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from graphssl.arrays import Array, repeated, zeros
+from graphssl.arrays import Array, moved, on_gpu, on_host, repeated, zeros
 from graphssl.edges import Links
 from graphssl.errors import InputError, listing
 from graphssl.plugin import Plugin
@@ -36,14 +36,14 @@ class Fitted:
                     f"The new and the fitted points differ in columns: {listing(differ)}."
                 )
             X = X[self.columns]
-        Q, nodes, _ = read_features(X, self.links.metric)
+        Q, nodes, _ = read_features(X if on_gpu(fitted) else on_host(X), self.links.metric)
         if Q.shape[1] != fitted.shape[1]:
             raise InputError(
                 f"The new points have {Q.shape[1]:,} features, not {fitted.shape[1]:,}."
             )
         if issparse(Q) != issparse(fitted):
             Q = Q.toarray() if issparse(Q) else csr_array(Q, dtype=float)
-        return Q, nodes
+        return moved(Q, fitted) if on_gpu(fitted) else Q, nodes
 
     def join(self, Q: Features, nodes: Sequence[Hashable]) -> tuple[Array, Array, Array, Array]:
         """The source, target and weight of the new points' edges, and how familiar each point is.
@@ -66,7 +66,7 @@ class Fitted:
         )
         weights = weigh([*used.tolist(), *nodes], links, self.plugin, self.options)
         source, count = repeated(new.indptr), len(nodes)
-        nearest = np.full(count, np.inf, like=weights)
+        nearest = zeros(weights, count) + np.inf
         for edges in links.blocks():
             ratio = edges.distance / fitted.local_scale[new.target[edges.span]]
             np.minimum.at(nearest, source[edges.span], ratio)

@@ -6,14 +6,14 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.sparse import issparse
 
-from graphssl.arrays import Array, repeated, zeros
+from graphssl.arrays import Array, moved, on_gpu, on_host, repeated, zeros
 from graphssl.edges import Links
 from graphssl.errors import InputError
 from graphssl.matrices import MOST_ENTRIES, offsets
 from graphssl.memory import require_memory
 from graphssl.points.copies import originals
 from graphssl.points.distances import in_metric
-from graphssl.points.features import Features, squared_norms
+from graphssl.points.features import Features, squared_norms, values_of
 from graphssl.points.search import Search
 
 BYTES_PER_EDGE = 64  # at the peak, when the graph is made undirected
@@ -27,22 +27,20 @@ class Neighbourhood(Protocol):
         ...
 
 
-def require_edges(count: float, what: str, advice: str, size: int = BYTES_PER_EDGE) -> None:
+def require_edges(
+    count: float, what: str, advice: str, like: Array, size: int = BYTES_PER_EDGE
+) -> None:
     what = f"{what}, with about {count:,.0f} edges,"
-    require_memory(size * count, what, advice)
+    require_memory(size * count, what, advice, gpu=on_gpu(like))
     if count > MOST_ENTRIES:
         raise InputError(f"{what} is over the limit of {MOST_ENTRIES:,}. {advice}")
 
 
 def usable(X: Features, metric: str) -> Array:
     """A row of zeros has no direction, so under the cosine metric it has no neighbours."""
-    return (
-        squared_norms(X) > 0 if metric == "cosine" else np.ones(X.shape[0], bool, like=memory_of(X))
-    )
-
-
-def memory_of(X: Features) -> Array:
-    return X.data if issparse(X) else X  # type: ignore[no-any-return]
+    if metric == "cosine":
+        return squared_norms(X) > 0
+    return ~zeros(values_of(X), X.shape[0], dtype=bool)
 
 
 class Nearest:
@@ -59,7 +57,9 @@ class Nearest:
         self.own = np.arange(X.shape[0], dtype=np.int32, like=self.original)
         self.places = self.own[(self.original == self.own) & self.usable]
         self.k = k
-        require_edges(X.shape[0] * k, f"The graph of {k:,} neighbours", "Use a smaller k.")
+        require_edges(
+            X.shape[0] * k, f"The graph of {k:,} neighbours", "Use a smaller k.", self.own
+        )
         self.search = Search(X if len(self.places) == X.shape[0] else X[self.places], search)
 
     def __str__(self) -> str:
@@ -91,7 +91,10 @@ class Nearest:
 
 
 def _kept(found: Array, distance: Array, keep: Array) -> Links:
-    keep = np.broadcast_to(keep, found.shape)
+    if keep.all():
+        indptr = np.arange(len(found) + 1, dtype=np.int32, like=found) * found.shape[1]
+        return Links(indptr, found.ravel(), distance=distance.ravel())
+    keep = keep & np.ones_like(found, bool)
     return Links(offsets(keep.sum(axis=1)), found[keep], distance=distance[keep])
 
 
@@ -113,7 +116,7 @@ class Ball:
         if n * self.X.shape[0] > 2**24:
             sample = queries[np.random.default_rng(0).integers(n, size=64)]
             found = sum(len(query) for query, _, _ in self.search.within(sample, self.radius))
-            require_edges(found * n / 64, what, advice)
+            require_edges(found * n / 64, what, advice, queries)
         sources, targets = usable(queries, self.metric), usable(self.X, self.metric)
         blocks, total = [], 0
         for query, point, distance in self.search.within(queries, self.radius):
@@ -121,7 +124,7 @@ class Ball:
             blocks.append(
                 (query[keep].astype(np.int32), point[keep].astype(np.int32), distance[keep])
             )
-            require_edges(total := total + len(query), what, advice, BYTES_PER_EDGE - 16)
+            require_edges(total := total + len(query), what, advice, query, BYTES_PER_EDGE - 16)
         query, point, distance = map(np.concatenate, zip(*blocks, strict=True))
         indptr = np.searchsorted(query, np.arange(n + 1, like=query)).astype(np.int32)
         return Links(indptr, point, distance=in_metric(distance, self.metric))
@@ -142,7 +145,7 @@ class Everyone:
         points = np.flatnonzero(self.usable).astype(np.int32)
         sources = self.usable if Q is None else usable(Q, self.metric)
         m, width = int(sources.sum()), len(points) - (Q is None)
-        require_edges(m * width, "The complete graph", "Use k, such as k=10.", size=36)
+        require_edges(m * width, "The complete graph", "Use k, such as k=10.", points, size=36)
         rank = np.arange(width, dtype=np.int32, like=points)
         if Q is None:  # each row skips its own point
             target = np.where(rank < np.arange(m, like=rank)[:, None], points[:-1], points[1:])
@@ -158,6 +161,7 @@ class Given:
 
     def __init__(self, X: Features, neighbors: Any, metric: str) -> None:
         self.X, self.metric, n = X, metric, X.shape[0]
+        neighbors = on_host(neighbors)
         if issparse(neighbors) and neighbors.shape == (n, n):
             pattern = neighbors.tocsr()
             source, target = repeated(pattern.indptr), pattern.indices
@@ -190,5 +194,6 @@ class Given:
 
     def links(self, Q: Features | None) -> Links:
         if Q is None:
-            return Links(offsets(self.counts), self.target.astype(np.int32))
+            like = values_of(self.X)
+            return Links(moved(offsets(self.counts), like), moved(self.target, like, np.int32))
         return self._nearest.links(Q)

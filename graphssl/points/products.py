@@ -1,11 +1,12 @@
 """Squared distances from inner products: fast, but only to within a known error."""
 
+import os
 from collections.abc import Iterator
 
 import numpy as np
 from scipy.sparse import issparse
 
-from graphssl.arrays import Array, parts
+from graphssl.arrays import Array, on_gpu, parts
 from graphssl.points.features import Features, squared_norms
 
 BLOCK = 2**22  # distances held at once
@@ -20,6 +21,8 @@ class Products:
     def __init__(self, X: Features, Q: Features | None, dtype: type) -> None:
         self.own = Q is None
         self.precision = float(np.finfo(float if issparse(X) else dtype).eps) * (X.shape[1] + 8) / 2
+        if on_gpu(X) and dtype is np.float32 and os.environ.get("CUPY_TF32", "0") != "0":
+            self.precision += 2**-10  # the user has told CuPy to multiply with 10 bits
         self.unit = 1.0
         if not issparse(X):
             centre = X[:: len(X) // 1000 + 1].mean(axis=0, dtype=float).astype(X.dtype)
@@ -33,7 +36,7 @@ class Products:
 
     def _centred(self, A: Array, centre: Array, dtype: type) -> Array:
         centred: Array = np.empty_like(A, dtype)
-        for part in parts(len(A), 2**16 // A.shape[1]):
+        for part in parts(len(A), (2**24 if on_gpu(A) else 2**16) // A.shape[1]):
             difference = A[part] - centre
             centred[part] = difference if self.unit == 1 else difference / np.float64(self.unit)
         return centred
@@ -46,7 +49,9 @@ class Products:
     def blocks(self) -> Iterator[tuple[slice, Array]]:
         """Some queries at a time, and their squared distances to all points."""
         across = self.points.T.tocsr() if issparse(self.points) else self.points.T
-        for part in parts(len(self.query_norms), BLOCK // len(self.norms)):
+        for part in parts(
+            len(self.query_norms), BLOCK * (32 if on_gpu(across) else 1) // len(self.norms)
+        ):
             squares = self.queries[part] @ across
             squares = squares.toarray() if issparse(squares) else squares.astype(float, copy=False)
             squares *= -2

@@ -6,13 +6,12 @@ from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 
-from graphssl.arrays import Array, parts
+from graphssl.arrays import Array, parts, zeros
 from graphssl.errors import InputError, listing
 from graphssl.points.ball import within
 from graphssl.points.exact import exact_nearest, ranked
-from graphssl.points.features import Features
+from graphssl.points.features import Features, values_of
 from graphssl.points.hnsw import RECALL, Hnsw
 from graphssl.threads import thread_count
 
@@ -33,13 +32,14 @@ class Search:
         n, d = X.shape
         self.X, self.chosen = X, method == "auto"
         self.recall: float | None = None
-        if issparse(X) and method in ("kdtree", "hnsw"):
-            raise InputError(f"search={method!r} needs dense features. Use search='exact'.")
+        indexable = isinstance(X, np.ndarray)
+        if not indexable and method in ("kdtree", "hnsw"):
+            raise InputError(f"search={method!r} needs a dense NumPy array. Use search='exact'.")
         if self.chosen:
             method = "exact"
-            if not issparse(X) and d <= max(np.log2(n) / 2, 3):  # beyond that a tree prunes little
+            if indexable and d <= max(np.log2(n) / 2, 3):  # beyond that a tree prunes little
                 method = "kdtree"
-            elif not issparse(X) and n >= VERY_LARGE and find_spec("faiss"):
+            elif indexable and n >= VERY_LARGE and find_spec("faiss"):
                 method = "hnsw"
         self.method = method
 
@@ -96,9 +96,7 @@ class Search:
             raise InputError("search='hnsw' finds the k nearest, and cannot search a radius.")
         if self.method != "kdtree":
             self.method = "exact"
-            yield from within(
-                self.X, Q, np.full(Q.shape[0], float(radius), like=getattr(Q, "indptr", Q))
-            )
+            yield from within(self.X, Q, zeros(values_of(Q), Q.shape[0]) + radius)
             return
         for part in parts(len(Q), max(2**26 // len(self.X), 2**10)):
             tree = type(self.index)(Q[part])

@@ -15,7 +15,7 @@ from graphssl.solvers.krylov import bicgstab, conjugate_gradients, jacobi
 from graphssl.solvers.operator import Operator
 from graphssl.solvers.system import Method, System
 
-SOLVERS = "auto", "direct", "iterative"
+SOLVERS = "auto", "direct", "iterative", "gpu"
 SMALL = 100_000  # entries times columns that SciPy gets through before numba could be imported
 INSTANT = 0.02  # seconds
 BEARABLE = 100.0
@@ -52,6 +52,10 @@ def methods(
 
     @cache
     def fast_operator() -> Operator:
+        if solver == "gpu":
+            from graphssl.gpu.operator import GpuOperator
+
+            return GpuOperator(system)
         if small:
             return Operator(system)
         from graphssl.solvers.compiled import CompiledOperator

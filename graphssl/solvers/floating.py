@@ -23,10 +23,12 @@ def solve_floating(graph: AffinityGraph, B: Array, rows: Array, refiner: Refiner
         return (np.bincount(part, values, count) if count > 1 else values.sum(keepdims=True))[part]
 
     def top(values: Array) -> Array:
-        tops = zeros(values, count)
-        if count > 1:
-            np.maximum.at(tops, part, values)
-        return np.asarray((tops if count > 1 else values.max(keepdims=True))[part], like=values)
+        if count == 1:
+            return np.asarray(values.max(keepdims=True)[part], like=values)
+        # On the bits, which have the same order: CuPy's maximum.at rounds float64 to float32.
+        tops = zeros(values, count, dtype=np.uint64)
+        np.maximum.at(tops, part, abs(values).view(np.uint64))
+        return tops.view(float)[part]
 
     for column in B.T:
         if (abs(total(column)) > 1e-9 * total(abs(column)))[rows].any():
@@ -36,7 +38,7 @@ def solve_floating(graph: AffinityGraph, B: Array, rows: Array, refiner: Refiner
     number = np.cumsum(np.ones_like(graph.strengths))
     hubs = (graph.strengths == top(graph.strengths)) * number
     system = System(graph, zeros(B, len(B)), rows & (number != top(hubs)))
-    R = np.multiply(B, system.inverse[:, None], order="F")
+    R = B * system.inverse[:, None]
     exponent = np.frexp(top(largest(R)))[1].astype(float)
     R *= np.exp2(-exponent)[:, None]
 

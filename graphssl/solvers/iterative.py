@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from graphssl.arrays import Array, largest, row_sums, zeros
+from graphssl.arrays import Array, largest, on_gpu, row_sums, zeros
 from graphssl.progress import Progress
 from graphssl.solvers.operator import Operator
 from graphssl.solvers.system import Allowance, Stalled, error_bound
@@ -20,7 +20,7 @@ LOOK_EVERY = 1e-4  # the fall in the residual between two looks at the solution
 class Iterative:
     def __init__(self, A: Operator, iteration: Iteration, steps: int, progress: Progress) -> None:
         self.A, self.iteration, self.steps, self.progress = A, iteration, steps, progress
-        self.name = iteration.__name__.replace("_", " ")
+        self.name = iteration.__name__.replace("_", " ") + " on the GPU" * on_gpu(A.mass)
         self.passes = 0
 
     @cached_property

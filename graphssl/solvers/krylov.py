@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from graphssl.arrays import Array
+from graphssl.arrays import Array, moved
 from graphssl.solvers.operator import Operator
 
 
@@ -33,7 +33,7 @@ def bicgstab(A: Operator, X: Array, R: Array) -> Iterator[float]:
     P, V, T = R.copy(), np.empty_like(R), np.empty_like(R)
     # The usual shadow, R itself, is orthogonal to every later residual on an acyclic graph.
     noise = np.random.default_rng(0).random((len(R), 1))
-    shadow = np.asarray(noise, like=R) + np.zeros_like(R)
+    shadow = moved(noise, R) + np.zeros_like(R)
     rho = A.dot(shadow, R)
     while True:
         step = ratio(rho, A.product(P, V, shadow))

@@ -12,7 +12,7 @@ from bisect import bisect_right
 import numpy as np
 from scipy.sparse import csgraph
 
-from graphssl.arrays import Array, largest, row_sums, sources, zeros
+from graphssl.arrays import Array, largest, moved, on_host, row_max, row_sums, sources, zeros
 from graphssl.graph import AffinityGraph
 from graphssl.matrices import assemble
 from graphssl.scores import TIE, TOLERANCE, Scores
@@ -30,20 +30,20 @@ class Rounds:
 
     def solve(self) -> Scores:
         system, B, fixed = self.system, self.B, self.fixed
-        R = np.multiply(B, system.inverse[:, None], order="F")
+        R = B * system.inverse[:, None]
         if fixed.any():
             R += (system.graph.weights @ (B * fixed[:, None])) * system.inverse[:, None]
-        scale = int(np.frexp(R.max())[1])
+        scale = int(np.frexp(float(R.max()))[1])
         R *= 2.0**-scale
         self.U, self.error, settled = self._round(system, R, int(system.free.sum()))
         del R
         self.exponent = np.where(system.free, float(scale), 0.0)
         if fixed.any():
-            self.U[fixed] = B[fixed]
+            np.copyto(self.U, B, where=fixed[:, None])
         if not settled.all():
             self._far_nodes(settled)
         np.maximum(self.U, 0, out=self.U)
-        return Scores(self.U, self.exponent, TIE * self.U.max(axis=1), self.error)
+        return Scores(self.U, self.exponent, TIE * row_max(self.U), self.error)
 
     def _round(
         self, system: System, R: Array, pending: int, rim: Array | None = None
@@ -57,10 +57,10 @@ class Rounds:
         share = TOLERANCE - self.carried * R.shape[1]
         passes = self.refiner.passes(system, R, lambda best: share * best)
         for count, (U, error) in enumerate(passes):
-            if rim is None and (error <= share * U.max(axis=1)).all():
+            if rim is None and (error <= share * row_max(U)).all():
                 inherited = self.carried * row_sums(U) if self.carried else 0
                 return U, error + inherited, error == error
-            sums = np.maximum(U.sum(axis=1), 1e-300)
+            sums = np.maximum(row_sums(np.maximum(U, 0)), 1e-300)
             if rim is not None:
                 error = error + (sums + error)[rim].max() / self.system.least_damping
             # Spend in proportion to the progress made, so that the budget lasts.
@@ -107,9 +107,9 @@ class Rounds:
 
     def _hops(self) -> Array:
         """Each node's distance from the rows that have a right side."""
-        starts = np.flatnonzero(largest(self.B) > 0)
-        W = self.system.graph.weights.T.tocsr()
-        return np.asarray(csgraph.dijkstra(W, indices=starts, unweighted=True, min_only=True))
+        starts = np.flatnonzero(on_host(largest(self.B) > 0))
+        W = on_host(self.system.graph.weights).T.tocsr()
+        return moved(csgraph.dijkstra(W, indices=starts, unweighted=True, min_only=True), self.B)
 
     @staticmethod
     def _within(hops: Array, pending: Array, limit: int) -> int:
@@ -120,7 +120,8 @@ class Rounds:
         """The system of some rows alone, its right side over `2 ** scale`, and that scale."""
         W, inverse = self.system.graph.weights[rows], self.system.inverse[rows]
         source = sources(W)
-        self.place[rows] = np.arange(len(rows))
+        own = np.arange(len(rows), dtype=np.int32, like=rows)
+        self.place[rows] = own
         target = self.place[W.indices]
         self.place[rows] = -1
         inside, outside = target >= 0, target < 0
@@ -132,10 +133,10 @@ class Rounds:
         shift = self.system.shift[rows] + np.bincount(source, weight, len(rows))
 
         # Each row is fed by its own right side and by its frozen neighbours, at any scale.
-        fed = np.concatenate([np.arange(len(rows)), source])
+        fed = np.concatenate([own, source])
         feeds = np.concatenate([self.B[rows], self.U[neighbour]])
         logs = np.concatenate([0 * inverse, np.log2(weight) + self.exponent[neighbour]])
-        sizes = feeds.max(axis=1)
+        sizes = row_max(feeds)
         live = sizes > 0
         fed, sizes = fed[live], sizes[live]
         logs = logs[live] + np.log2(sizes) + np.log2(inverse[fed])

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from graphssl.arrays import Array, largest, zeros
+from graphssl.arrays import Array, largest, moved, on_gpu, zeros
 from graphssl.errors import InputError
 from graphssl.graph import AffinityGraph
 from graphssl.progress import Progress
@@ -86,8 +86,9 @@ class Solve:
 
 def _checked(like: Array, B: Any, shift: Any, fixed: Any) -> tuple[Array, Array, Array]:
     n = len(like)
-    B, shift = np.asarray(B, float, order="F", like=like), np.asarray(shift, float, like=like)
-    fixed = zeros(like, n, dtype=bool) if fixed is None else np.asarray(fixed, like=like)
+    B = np.asarray(B, float, order="C" if on_gpu(like) else "F", like=like)
+    shift = moved(shift, like, float)
+    fixed = zeros(like, n, dtype=bool) if fixed is None else moved(fixed, like)
     if B.ndim != 2 or len(B) != n or not B.size or not np.isfinite(B).all():
         raise InputError(f"solve needs a finite right side with {n:,} rows and 2 dimensions.")
     if shift.shape not in ((), (n,)) or not (shift.min() >= 0 and shift.max() < np.inf):

@@ -1,4 +1,4 @@
-from graphssl import AffinityGraph, Scores, Seeds, Solve
+from graphssl import AffinityGraph, Scores, Seeds, Solve, row_sums
 from graphssl_plugins.propagation.commute import commute
 
 
@@ -9,4 +9,4 @@ def centred(graph: AffinityGraph, seeds: Seeds, solve: Solve, *, alpha: float = 
     them away lets alpha be near 1 without the largest class swallowing the rest.
     """
     U = commute(graph, seeds, solve, alpha=alpha)
-    return U.map(lambda rows: rows - (rows.sum(axis=1) * seeds.shares.T).T)
+    return U.map(lambda rows: rows - (row_sums(rows) * seeds.shares.T).T)

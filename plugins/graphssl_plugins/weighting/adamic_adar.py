@@ -1,7 +1,7 @@
 import numpy as np
 
-from graphssl import Array, Edges
-from graphssl_plugins.weighting.overlap import common, neighbour_sets
+from graphssl import Array, Edges, on_host
+from graphssl_plugins.weighting.overlap import common, ends_of, neighbour_sets
 
 
 def adamic_adar(edges: Edges) -> Array:
@@ -11,5 +11,5 @@ def adamic_adar(edges: Edges) -> Array:
     """
     A = neighbour_sets(edges)
     rarity = 1 / np.log(np.maximum(np.diff(A.indptr), 2))
-    weights: Array = edges.weight * (1 + common(edges, A, rarity))
+    weights: Array = on_host(edges.weight) * (1 + common(ends_of(edges), A, rarity))
     return weights

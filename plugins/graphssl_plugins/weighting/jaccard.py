@@ -1,7 +1,7 @@
 import numpy as np
 
-from graphssl import Array, Edges
-from graphssl_plugins.weighting.overlap import common, neighbour_sets
+from graphssl import Array, Edges, on_host
+from graphssl_plugins.weighting.overlap import common, ends_of, neighbour_sets
 
 
 def jaccard(edges: Edges) -> Array:
@@ -9,8 +9,8 @@ def jaccard(edges: Edges) -> Array:
 
     A neighbourhood includes its own node, so an edge that lies in no triangle keeps some weight.
     """
-    A = neighbour_sets(edges)
+    A, ends = neighbour_sets(edges), ends_of(edges)
     sizes = np.diff(A.indptr) + 1
-    shared = common(edges, A, np.ones(len(sizes))) + 1 + (edges.source != edges.target)
-    weights: Array = edges.weight * (shared / (sizes[edges.source] + sizes[edges.target] - shared))
+    shared = common(ends, A, np.ones(len(sizes))) + 1 + (ends[0] != ends[1])
+    weights: Array = on_host(edges.weight) * (shared / (sizes[ends].sum(axis=0) - shared))
     return weights

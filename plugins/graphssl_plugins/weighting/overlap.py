@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from graphssl import Array, Edges, InputError, in_parallel, kernel
+from graphssl import Array, Edges, InputError, in_parallel, kernel, on_host
 
 SMALL = 30_000  # comparisons that Python gets through before numba could be imported
 
@@ -20,15 +20,19 @@ def neighbour_sets(edges: Edges) -> Any:
     return A
 
 
-def common(edges: Edges, A: Any, worth: Array) -> Array:
+def ends_of(edges: Edges) -> Array:
+    """Sources and targets, on the host: counting is not done on a GPU."""
+    return np.stack([on_host(edges.source), on_host(edges.target)])
+
+
+def common(ends: Array, A: Any, worth: Array) -> Array:
     """For each edge, the total `worth` of the common neighbours."""
-    total, degrees = np.zeros(len(edges)), np.diff(A.indptr)
-    ends = np.stack([edges.source, edges.target])
+    total, degrees = np.zeros(ends.shape[1]), np.diff(A.indptr)
     arguments = ends, A.indptr, A.indices, worth, total
     if degrees[ends].min(axis=0).sum() < SMALL:
-        _common(0, len(edges), *arguments)
+        _common(0, len(total), *arguments)
     else:
-        in_parallel(lambda start, stop: kernel(_common)(start, stop, *arguments), len(edges))
+        in_parallel(lambda start, stop: kernel(_common)(start, stop, *arguments), len(total))
     return total
 
 

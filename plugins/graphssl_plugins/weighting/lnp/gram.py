@@ -29,11 +29,11 @@ def gram_matrices(X: Any, centres: Array, neighbours: Array, compiled: bool) -> 
         if issparse(X):
             _sparse(X[neighbours[part].ravel()] - X[np.repeat(centres[part], k)], G[part])
         else:
-            Z = X[neighbours[part]].astype(float) - X[centres[part], None]
+            Z = X[neighbours[part]].astype(float) - X[centres[part]][:, None]
             G[part] = Z @ Z.transpose(0, 2, 1)
     trace = np.trace(G, axis1=1, axis2=2)
     G /= np.where(trace > 0, trace, 1)[:, None, None]
-    return np.asarray(G + RIDGE * np.eye(k, like=G), like=G)
+    return G + np.asarray(RIDGE * np.eye(k), like=G)
 
 
 def _sparse(Z: Any, G: Array) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 import quadprog
 
-from graphssl import Array, in_parallel
+from graphssl import Array, in_parallel, on_host
 
 FEW = 100  # patches, which go to quadprog one by one
 SLACK = 1e-12  # in the optimality conditions; the weights are then right to about 1e-9
@@ -15,7 +15,7 @@ def solve_programs(G: Array, compiled: bool) -> Array:
         return np.array([by_quadprog(one) for one in G])
     weights = by_kernel(G) if compiled else by_pivoting(G)
     for patch in np.flatnonzero(~optimal(G, weights)).tolist():
-        weights[patch] = np.asarray(by_quadprog(np.array(G[patch].tolist())), like=G)
+        weights[patch] = np.asarray(by_quadprog(on_host(G[patch])), like=G)
     return weights
 
 
@@ -30,7 +30,7 @@ def by_quadprog(G: Array) -> Array:
 
 def by_pivoting(G: Array) -> Array:
     """`kernels.programs` in whole-array steps, which need no compiler and also run on a GPU."""
-    v, eye = np.zeros(G.shape[:2], like=G), np.eye(G.shape[1], like=G)
+    v, eye = np.zeros(G.shape[:2], like=G), np.asarray(np.eye(G.shape[1]), like=G)
     patches, free = np.arange(len(G), like=G), v == 0
     for pivot in range(50):
         held = np.where(free[:, :, None] & free[:, None, :], G, eye)
