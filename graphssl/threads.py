@@ -9,9 +9,11 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
+from math import inf
 from typing import TypeVar
 
 T = TypeVar("T")
+WAKING = 2**17  # numbers that a kernel gets through while one thread is woken
 
 
 @cache
@@ -30,10 +32,14 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has the pool, not its threads
 
 
-def in_parallel(work: Callable[[int, int], object], count: int, threaded: bool = True) -> None:
-    """Call `work(start, stop)` on one part of `range(count)` in each thread."""
-    parts = min(thread_count(), count)
-    if parts < 2 or not threaded:
+def in_parallel(work: Callable[[int, int], object], count: int, size: float = inf) -> None:
+    """Call `work(start, stop)` on one part of `range(count)` in each thread.
+
+    `size` is how many numbers the whole job touches. Threads are woken one after another, so the
+    best number of them grows with its root.
+    """
+    parts = int(min(thread_count(), count, (size / WAKING) ** 0.5))
+    if parts < 2:
         work(0, count)
         return
     cuts = [count * part // parts for part in range(parts + 1)]

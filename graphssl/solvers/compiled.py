@@ -14,7 +14,6 @@ from graphssl.threads import in_parallel
 
 WIDTHS = 2, 4, 6, 8, 10  # each is compiled separately
 CHUNK = 2**14  # entries in a chunk of rows
-THREADED = 2**19  # numbers that a kernel must touch before waking a thread pays
 CACHE = 2**19  # bytes of a block that stay near a core
 NEARBY = 2048  # rows that may change places without leaving the cache
 
@@ -67,13 +66,12 @@ class CompiledOperator(Operator):
         return peaks
 
     def _by_rows(self, kernel: Callable[..., None], *arguments: Any) -> None:
-        n, threaded = len(self.place), arguments[-1].size >= THREADED
-        in_parallel(lambda a, b: kernel(a, b, self.place, *arguments), n, threaded)
+        n, size = len(self.place), 2 * arguments[-1].size
+        in_parallel(lambda a, b: kernel(a, b, self.place, *arguments), n, size)
 
     def _run(self, kernel: Callable[..., None], size: int, width: int, *arguments: object) -> None:
         chunks, lanes = len(self.cuts) - 1, (0,) * width
-        threaded = size * width >= THREADED
-        in_parallel(lambda a, b: kernel(a, b, self.cuts, lanes, *arguments), chunks, threaded)
+        in_parallel(lambda a, b: kernel(a, b, self.cuts, lanes, *arguments), chunks, size * width)
 
     def _sums(self, block: Array) -> Array:
         return np.empty((len(self.cuts) - 1, block.shape[1]))
