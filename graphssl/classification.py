@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from graphssl.arrays import largest, moved, on_gpu, on_host
 from graphssl.contracts import checked_scores
-from graphssl.decision import decide
+from graphssl.decision import check_decisive, decide
 from graphssl.errors import InputError
-from graphssl.graph import AffinityGraph
+from graphssl.graph import AffinityGraph, FrozenList
 from graphssl.labelling import warn_unreached
 from graphssl.labels import Unset, read_labels
 from graphssl.matrices import view_matrix
@@ -77,13 +77,14 @@ def classify(
     graph = given.uploaded if solver == "gpu" and not on_gpu(given.weights) else given
     graph = graph if plugin.follows_edges else graph.undirected
     rows, columns = (moved(array, graph.components) for array in labelled)
-    seeds = Seeds(classes, rows, columns, graph.components)
+    seeds = Seeds(FrozenList(classes), rows, columns, graph.components)
 
     with Progress("solving") as progress:
         solve = Solve(graph, solver, progress)
         scores = checked_scores(plugin, plugin(graph, seeds, solve, **options), graph, seeds)
-    reached = graph.reach(seeds.labelled)
-    columns = decide(scores, seeds, reached)
+    if solve.converged:
+        check_decisive(scores, graph.nodes)
+    columns = decide(scores, seeds, graph.reach(seeds.labelled))
     bound = _error_bound(scores)
     if not gpu_input:  # the result lives where the input does
         seeds, scores, columns = _on_host(seeds), _on_host(scores), on_host(columns)
@@ -98,7 +99,7 @@ def classify(
         seconds=time.perf_counter() - started,
         search=str(given.fitted.neighbourhood) if given.fitted else None,
     )
-    warn_unreached(reached, "have no path to a label")
+    warn_unreached(columns >= 0, "are not reached by any label")
     return result
 
 

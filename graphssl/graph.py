@@ -8,6 +8,19 @@ from graphssl.arrays import Array, Sparse, frozen, on_gpu, on_host, sources, zer
 from graphssl.survey import Survey, downstream, survey
 
 
+class FrozenList(list[Hashable]):
+    """A list that gives the order of rows or columns, and so must not change."""
+
+    def _refuse(self, *arguments: Any, **options: Any) -> Any:
+        raise TypeError("This list is read-only. Use list(...) or sorted(...) for a copy.")
+
+    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenList, (list(self),)
+
+
 class AffinityGraph:
     """Nodes and the nonnegative weights between them.
 
@@ -23,7 +36,8 @@ class AffinityGraph:
     def __init__(self, nodes: Sequence[Hashable], weights: Sparse, directed: bool) -> None:
         for name in "data", "indices", "indptr":
             setattr(weights, name, frozen(getattr(weights, name)))
-        self.nodes, self.weights, self.directed = nodes, weights, directed
+        self.nodes = FrozenList(nodes) if type(nodes) is list else nodes
+        self.weights, self.directed = weights, directed
         self.fitted: Any = None  # from_points leaves here what places new points
 
     def __len__(self) -> int:

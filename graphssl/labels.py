@@ -25,25 +25,29 @@ def read_labels(
     labels: Any, nodes: Sequence[Hashable], G: Any = None, unlabeled: object = Unset.UNSET
 ) -> tuple[list[Hashable], Array, Array]:
     """The classes, the rows of the labelled nodes, and the column of each one's class."""
+    if not isinstance(unlabeled, Hashable):
+        raise InputError(f"unlabeled must be one value, such as -1 or '?', not {unlabeled!r}.")
     rows, values, codes = _distinct(labels, nodes, G)
-    classes = _sorted([value for value in values if not _missing(value, unlabeled)])
+    markers = {unlabeled}
+    if isinstance(labels, np.ndarray) and labels.dtype.kind == "U":
+        markers |= {"nan", str(unlabeled)}  # what NumPy makes of them in an array of strings
+    classes = _sorted([value for value in values if not _missing(value, markers)])
     if not classes:
         raise InputError("No node has a label. Give at least one.")
     column = {value: j for j, value in enumerate(classes)}
     columns = np.asarray([column.get(value, -1) for value in values], like=codes)[codes]
     rows, columns = rows[columns >= 0], columns[columns >= 0]
 
-    if len(rows) == len(nodes):
-        if isinstance(labels, str) and len(classes) == len(nodes) > 2:
-            raise InputError(
-                f"By the attribute {labels!r}, every node has a class of its own, so it probably "
-                f"holds names. The other attributes are: {listing(_attributes(G) - {labels})}."
-            )
-        if unlabeled is Unset.UNSET and -1 in column:
-            raise InputError(
-                "Every node has a label, and some are -1, which is ambiguous. Pass unlabeled=-1 "
-                "if -1 marks the unlabelled nodes, or unlabeled=None if it is a class."
-            )
+    if isinstance(labels, str) and len(classes) > max(0.9 * len(nodes), 2):
+        raise InputError(
+            f"By the attribute {labels!r}, nearly every node has a class of its own, so it "
+            f"probably holds names. Other attributes: {listing(_attributes(G) - {labels})}."
+        )
+    if len(rows) == len(nodes) and unlabeled is Unset.UNSET and -1 in column:
+        raise InputError(
+            "Every node has a label, and some are -1, which is ambiguous. Pass unlabeled=-1 "
+            "if -1 marks the unlabelled nodes, or unlabeled=None if it is a class."
+        )
     return classes, rows, columns
 
 
@@ -57,6 +61,8 @@ def _distinct(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, li
         values = labels.tolist() if hasattr(labels, "tolist") else list(labels.values())
         return _encode(_rows(list(labels.keys()), nodes), values, nodes)
 
+    if hasattr(labels, "isna"):  # a pandas array, whose integers NumPy would make floats
+        labels = labels.tolist()
     if not isinstance(labels, Sequence):
         if hasattr(labels, "__array__") and not on_gpu(labels):
             labels = np.asanyarray(labels)
@@ -71,6 +77,8 @@ def _distinct(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, li
             f"There are {len(labels):,} labels for {len(nodes):,} nodes. A sequence needs one "
             "entry a node, None where it is unlabelled; a mapping may hold only some nodes."
         )
+    if isinstance(labels, Sequence) and all(map(_is_pair, labels, nodes)):
+        raise InputError("labels is a sequence of (node, class) pairs. Pass dict(labels).")
     if isinstance(labels, Sequence) or labels.dtype.kind not in "biuf":
         return _encode(np.arange(len(nodes)), list(labels), nodes)
     present = labels == labels  # not NaN, and not masked
@@ -78,6 +86,10 @@ def _distinct(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, li
     given = np.asarray(labels[rows], like=rows)
     distinct = np.unique(given)
     return rows, distinct.tolist(), np.searchsorted(distinct, given)
+
+
+def _is_pair(label: object, node: Hashable) -> bool:
+    return isinstance(label, tuple) and len(label) == 2 and bool(label[0] == node)
 
 
 def _encode(
@@ -151,17 +163,17 @@ def _unknown_node(key: object, count: int, nodes: Iterable[Hashable]) -> InputEr
     return InputError(message)
 
 
-def _missing(value: Any, unlabeled: object) -> bool:
+def _missing(value: Any, markers: set[Hashable]) -> bool:
     pandas = sys.modules.get("pandas")
     if value is None or (pandas and value is pandas.NA):
         return True
     blank = isinstance(value, str) and not value.strip()
-    return bool(blank or value != value or value in {unlabeled})
+    return bool(blank or value != value or value in markers)
 
 
 def _sorted(classes: list[Any]) -> list[Any]:
     """In an order that does not depend on the order of the nodes, since ties follow it."""
     classes = sorted(classes, key=lambda value: (not isinstance(value, Number), repr(value)))
-    with suppress(TypeError):
+    with suppress(TypeError, ValueError):
         return sorted(classes)
     return classes

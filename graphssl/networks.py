@@ -79,6 +79,8 @@ def _weighted_rows(
 
 
 def _check_attribute(G: Any, weight: Hashable | None) -> None:
+    if not isinstance(weight, Hashable):
+        raise InputError(f"weight must be one edge attribute's name, or None, not {weight!r}.")
     if weight in (None, "weight") or any(weight in data for *_, data in G.edges(data=True)):
         return
     names = {name for *_, data in G.edges(data=True) for name in data}

@@ -7,7 +7,9 @@ from functools import cached_property, partial
 from numbers import Real
 from typing import Any, TypeVar
 
-from graphssl.errors import InputError, PluginError, listing
+import numpy as np
+
+from graphssl.errors import InputError, PluginError, SolverError, listing
 
 F = TypeVar("F", bound=Callable[..., Any])
 ARGUMENTS = {
@@ -41,7 +43,12 @@ class Plugin:
     provider: str
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
-        return self.function(*arguments, **options)
+        try:
+            return self.function(*arguments, **options)
+        except Exception as error:
+            if not isinstance(error, InputError | SolverError):
+                error.add_note(f"This was raised inside the {repr(self)[1:-1]}.")
+            raise
 
     def __repr__(self) -> str:
         return f"<{self.kind} plugin {self.name!r} from {self.provider}>"
@@ -70,7 +77,8 @@ class Plugin:
                 f"The {self.kind} plugin {self.name!r} has no option {listing(unknown)}. "
                 f"Its options are: {listing(options)}."
             )
-        options |= given
+        # A float32 would otherwise round what the plugin computes from it.
+        options |= {k: v.item() if isinstance(v, np.generic) else v for k, v in given.items()}
         if needed := [name for name, value in options.items() if value is inspect.Parameter.empty]:
             raise InputError(f"The {self.kind} plugin {self.name!r} needs {listing(needed)}.")
         return options

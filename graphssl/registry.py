@@ -44,6 +44,7 @@ class Registry:
 
         for kind, hook in HOOKS.items():
             getattr(manager.hook, hook)(register=partial(register, kind))
+        self.plugins = [p for p in self.plugins if p.provider != provider]  # a cell run again
         known = {(p.kind, p.name, p.function) for p in self.plugins}
         self.plugins += [p for p in found if (p.kind, p.name, p.function) not in known]
 

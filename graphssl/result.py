@@ -64,9 +64,8 @@ class Result(Labelling):
     @cached_property
     def probabilities(self) -> Array:
         """n x c, with rows that sum to 1. An unreached node has the classes' shares."""
-        reached = self.columns >= 0
-        probabilities = decision.probabilities(self._scores, self._seeds.shares > 0, reached)
-        probabilities[~reached] = self._seeds.overall_shares
+        probabilities = decision.probabilities(self._scores, self._seeds)
+        probabilities[self.columns < 0] = self._seeds.overall_shares
         return probabilities
 
     @cached_property

@@ -99,3 +99,19 @@ def test_names_in_the_label_attribute_are_not_classes():
 def test_labels_that_cannot_be_read(labels, message):
     with pytest.raises(InputError, match=message):
         classify(PATH, labels)
+
+
+def test_arrays_do_not_distort_classes_or_markers():
+    big = 2**60
+    assert answer(pd.array([big + 1, None, None, big + 2])) == [big + 1, big + 1, big + 2, big + 2]
+    assert answer(np.array(["a", np.nan, -1, "b"]), unlabeled=-1) == list("aabb")
+    assert answer({0: (1, 2), 3: np.int64(3)})[1] == (1, 2)
+
+
+def test_names_are_noticed_even_if_two_nodes_share_one():
+    G = nx.karate_club_graph()
+    nx.set_node_attributes(G, {node: max(node, 1) for node in G}, "label")
+    with pytest.raises(InputError, match="class of its own"):
+        classify(G)
+    with pytest.raises(InputError, match=r"dict\(labels\)"):
+        classify(G, list(G.nodes(data="club")))

@@ -201,6 +201,7 @@ HOLED = np.where(np.arange(12).reshape(4, 3) == 7, np.nan, 1.0)
         ([[1, 2], [3]], {}, "one length"),
         ([["1", "2"]], {}, "real numbers"),
         (MOONS * 1e200, {}, "Scale the features"),
+        (MOONS, {"k": SIDE}, "k must be"),
         (MOONS, {"k": 0}, "k must be"),
         (MOONS, {"k": 2.5}, "k must be"),
         (MOONS, {"k": 3, "radius": 1}, "only one"),
@@ -256,3 +257,22 @@ def test_gaussian_weights_that_span_hundreds_of_decades(solver, sigma):
     result = classify(graph, labels, rule="consistency", solver=solver)
     expected = classify(graph, labels, rule="consistency", solver="direct")
     np.testing.assert_array_equal(result.columns, expected.columns)
+
+
+@pytest.mark.parametrize("weighting", WEIGHTINGS)
+def test_outliers_break_no_rule_and_make_nothing_familiar(rule, weighting):
+    X = np.vstack([MOONS, [[3, 0], [3.01, 0], [30, 30]]])
+    result = classify(from_points(X, weighting=weighting), FEW, rule=rule)
+    assert np.mean(result.columns[:300] == SIDE) > 0.95
+    assert result.predict([[20, 20], [50, 50]]).confidence.max() < 0.01
+
+
+def test_under_cosine_multiples_of_a_row_are_copies():
+    X = load_digits().data[:300]
+    graph = from_points(np.vstack([X, X[5] * np.linspace(0.1, 3, 60)[:, None]]), metric="cosine")
+    assert set(classify(graph, dict.fromkeys(range(10, 300), 0), rule="lnp").labels.values()) == {0}
+
+
+def test_texts_with_no_word_in_common_are_not_neighbours():
+    with pytest.warns(UnreachedWarning, match="58 of 60"):
+        classify(from_points(sparse.eye_array(60), metric="cosine"), {0: "a", 1: "b"})

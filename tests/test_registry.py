@@ -1,8 +1,10 @@
 import sys
 from functools import partial
 from textwrap import dedent
+from types import ModuleType
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import graphssl
@@ -95,3 +97,32 @@ def test_a_callable_goes_wherever_a_name_goes():
 def test_bad_options_are_named(options, message):
     with pytest.raises(InputError, match=message):
         classify(PATH, ENDS, **options)
+
+
+@pytest.mark.parametrize("option", ["unlabeled", "weight"])
+def test_a_list_where_one_value_goes(option):
+    with pytest.raises(InputError, match=f"{option} must be one"):
+        classify(PATH, ENDS, **{option: ["a", "b"]})
+
+
+def test_a_float32_option_does_not_cost_precision():
+    single, double = (
+        classify(PATH, ENDS, rule="lnp", alpha=kind(0.75)) for kind in (np.float32, float)
+    )
+    np.testing.assert_array_equal(single.scores, double.scores)
+
+
+def test_registering_again_replaces(install):
+    for depth in 1, 2:
+        module = ModuleType("notebook")
+        exec(
+            dedent(OFFER.format(name="novel", hook="register_rules")).replace("2.0", str(depth)),
+            vars(module),
+        )
+        graphssl.register(module)
+        assert classify(PATH, ENDS, rule="novel").report.options == {"depth": depth}
+
+
+def test_a_plugin_s_own_exception_names_it():
+    with pytest.raises(ZeroDivisionError, match="inside the propagation plugin"):
+        classify(PATH, ENDS, rule=lambda graph, seeds, solve: 1 / 0)

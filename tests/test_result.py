@@ -61,3 +61,19 @@ def test_it_can_be_pickled(result):
     again = pickle.loads(pickle.dumps(result))
     assert again.labels == result.labels
     np.testing.assert_array_equal(again.probabilities, result.probabilities)
+
+
+@pytest.mark.parametrize("rule", ["auto", "poisson"])
+def test_other_components_do_not_change_confidence(rule):
+    G, labels = nx.karate_club_graph(), {0: "a", 33: "b"}
+    alone = classify(G, labels, rule=rule).confidence
+    G.add_nodes_from(range(100, 150))
+    among = classify(G, labels | dict.fromkeys(range(100, 150), "a"), rule=rule).confidence
+    np.testing.assert_allclose(among[:34], alone)
+    assert alone.min() < 0.9
+
+
+def test_the_order_of_rows_and_columns_cannot_be_changed(result):
+    for order in result.nodes, result.classes:
+        with pytest.raises(TypeError, match="read-only"):
+            order.reverse()

@@ -1,6 +1,7 @@
 """From points to an AffinityGraph."""
 
-from collections.abc import Callable, Hashable
+import reprlib
+from collections.abc import Callable
 from numbers import Integral
 from typing import Any
 
@@ -60,9 +61,12 @@ def from_points(
 
 
 def _neighbourhood(
-    X: Features, k: Hashable, radius: float | None, neighbors: Any, metric: str, search: str
+    X: Features, k: Any, radius: float | None, neighbors: Any, metric: str, search: str
 ) -> Neighbourhood:
-    if (k not in (None, Unset.UNSET)) + (radius is not None) + (neighbors is not None) > 1:
+    counted = k is not None and k is not Unset.UNSET
+    if counted and (isinstance(k, bool) or not isinstance(k, Integral) or int(k) < 1):
+        raise InputError(f"k must be a whole number, 1 or more, or None, not {reprlib.repr(k)}.")
+    if counted + (radius is not None) + (neighbors is not None) > 1:
         raise InputError("Give only one of k, radius and neighbors.")
     if neighbors is not None:
         return Given(X, neighbors, metric)
@@ -70,8 +74,5 @@ def _neighbourhood(
         check_between("radius", radius, 0)
         return Ball(X, radius, metric, search)
     k = 10 if k is Unset.UNSET else k
-    if k is None:
-        return Everyone(X, metric)
-    if isinstance(k, bool) or not isinstance(k, Integral) or int(k) < 1:
-        raise InputError(f"k must be a whole number, 1 or more, or None, not {k!r}.")
-    return Nearest(X, int(k), metric, search) if int(k) < X.shape[0] - 1 else Everyone(X, metric)
+    everyone = k is None or k >= X.shape[0] - 1
+    return Everyone(X, metric) if everyone else Nearest(X, int(k), metric, search)

@@ -18,44 +18,53 @@ def exact_nearest(X: Features, Q: Features | None, k: int) -> tuple[Array, Array
 
     With no queries, the points are their own, and none is its own neighbour.
     """
-    queries, others = X if Q is None else Q, X.shape[0] - (Q is None)
-    count = min(k + SPARE, others)
-    if on_gpu(X):
+    queries = X if Q is None else Q
+    own = np.arange(X.shape[0], like=values_of(X)) if Q is None else None
+    large = X.shape[0] * queries.shape[0] >= SMALL and not issparse(X) and k < 256
+    rough = large or on_gpu(X)
+    found, distance, rows = _attempt(X, Q, own, k, np.float32 if rough else float)
+    if rough and len(rows):
+        skip = None if own is None else rows
+        found[rows], distance[rows], still = _attempt(X, queries[rows], skip, k, float)
+        rows = rows[still]
+    if not len(rows):
+        return found, distance
+
+    # What is left are ties and near-duplicates. Measure all that could be nearer than the k-th.
+    for query, point, length in within(X, queries[rows], distance[rows, -1] * (1 + 1e-12)):
+        if Q is None:
+            length[point == rows[query]] = np.inf
+        order = np.lexsort(np.stack([length, query]))
+        done, first = np.unique(query, return_index=True)
+        best = order[first[:, None] + np.arange(k, like=first)]
+        found[rows[done]], distance[rows[done]] = point[best], length[best]
+    return found, distance
+
+
+def _attempt(
+    X: Features, Q: Features | None, own: Array | None, k: int, dtype: type
+) -> tuple[Array, Array, Array]:
+    """Neighbours by products in `dtype`, their distances, and the queries that are in doubt."""
+    queries, others = X if Q is None else Q, X.shape[0] - (own is not None)
+    products, count = Products(X, Q, dtype), min(k + SPARE, others)
+    if dtype is float:
+        candidates, last = _partitioned_candidates(products, own, count)
+    elif on_gpu(X):
         from graphssl.gpu import neighbours
 
-        products = Products(X, Q, np.float32)
         sides = products.points, products.norms, products.queries, products.query_norms
         candidates, last = neighbours.candidates(*sides, products.own, count)
         last *= products.unit**2
-    elif issparse(X) or X.shape[0] * queries.shape[0] < SMALL or count > 256:
-        products = Products(X, Q, float)
-        candidates, last = _partitioned_candidates(products, count)
     else:
         from graphssl.points.tiles import tiled_candidates
 
-        products = Products(X, Q, np.float32)
         candidates, last = tiled_candidates(products, count)
     found, distance = ranked(X, queries, candidates, k)
-    if count == others:
-        return found, distance
-
     radius = distance[:, -1]
-    doubt = radius**2 * (1 - 1e-12) - (last - products.error(radius))
-    del products
-    if (doubt > 0).any():
-        values = map(values_of, (X, queries))
-        whole = all((np.rint(A) == A).all() for A in values)  # then squares differ by 1 or more
-        rows = np.flatnonzero(doubt > (0.5 if whole else 0))
-        for query, point, length in (
-            within(X, queries[rows], radius[rows] * (1 + 1e-12)) if len(rows) else ()
-        ):
-            if Q is None:
-                length[point == rows[query]] = np.inf
-            order = np.lexsort(np.stack([length, query]))
-            done, first = np.unique(query, return_index=True)
-            best = order[first[:, None] + np.arange(k, like=first)]
-            found[rows[done]], distance[rows[done]] = point[best], length[best]
-    return found, distance
+    doubt = (radius**2 * (1 - 1e-10) - (last - products.error(radius))) * (count < others)
+    if (doubt > 0).any() and all((np.rint(A) == A).all() for A in map(values_of, (X, queries))):
+        doubt -= 0.5  # between whole numbers, squared distances that differ do so by 1 or more
+    return found, distance, np.flatnonzero(doubt > 0)
 
 
 def ranked(X: Features, Q: Features, candidates: Array, k: int) -> tuple[Array, Array]:
@@ -68,12 +77,15 @@ def ranked(X: Features, Q: Features, candidates: Array, k: int) -> tuple[Array, 
     return np.take_along_axis(candidates, order, 1), np.take_along_axis(distance, order, 1)
 
 
-def _partitioned_candidates(products: Products, count: int) -> tuple[Array, Array]:
-    found = np.empty((len(products.query_norms), count), np.int32)
-    last = np.empty(len(found))
+def _partitioned_candidates(
+    products: Products, own: Array | None, count: int
+) -> tuple[Array, Array]:
+    last = np.empty_like(products.query_norms)
+    found = np.empty_like(last, np.int32, shape=(len(last), count))
     for part, squares in products.blocks():
-        if products.own:
-            np.fill_diagonal(squares[:, part], np.inf)
+        rows = np.arange(len(squares), like=last)
+        if own is not None:
+            squares[rows, own[part]] = np.inf
         found[part] = np.argpartition(squares, count - 1, axis=1)[:, :count]
-        last[part] = squares[np.arange(len(squares)), found[part, -1]]
+        last[part] = squares[rows, found[part, -1]]
     return found, last

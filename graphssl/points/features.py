@@ -72,10 +72,12 @@ def node_features(G: Any, features: Any, metric: str) -> Features:
             features = features.reindex(nodes)
         else:
             rows = list(map(dict(features.items()).__getitem__, nodes))
-            stack = issparse(rows[0])
-            features = (
-                vstack([r.reshape(1, -1) for r in rows]) if stack else list(map(np.ravel, rows))
-            )
+            if not issparse(rows[0]):
+                features = list(map(np.ravel, rows))
+            elif len({row.shape for row in rows}) == 1:
+                features = vstack([row.reshape(1, -1) for row in rows])
+            else:
+                raise InputError("The nodes' sparse features must all have one length.")
     return read_features(on_host(features), metric, nodes)[0]
 
 

@@ -67,8 +67,10 @@ class Fitted:
         weights = weigh([*used.tolist(), *nodes], links, self.plugin, self.options)
         source, count = repeated(new.indptr), len(nodes)
         nearest = zeros(weights, count) + np.inf
+        # An outlier's own scale is huge, and must not make the emptiness around it familiar.
+        scale = np.minimum(fitted.local_scale, 2 * np.quantile(fitted.local_scale, 0.9))
         for edges in links.blocks():
-            ratio = edges.distance / fitted.local_scale[new.target[edges.span]]
+            ratio = edges.distance / scale[new.target[edges.span]]
             np.minimum.at(nearest, source[edges.span], ratio)
         power = 1 if fitted.metric == "cosine" else 2  # 1 - cos is a square already
         return source, new.target, weights, np.maximum(nearest, 1) ** -power

@@ -53,7 +53,8 @@ class Nearest:
     directed = True
 
     def __init__(self, X: Features, k: int, metric: str, search: str) -> None:
-        self.metric, self.original, self.usable = metric, originals(X), usable(X, metric)
+        self.metric, self.usable = metric, usable(X, metric)
+        self.original = originals(_rounded(X) if metric == "cosine" else X)
         self.own = np.arange(X.shape[0], dtype=np.int32, like=self.original)
         self.places = self.own[(self.original == self.own) & self.usable]
         self.k = k
@@ -73,9 +74,8 @@ class Nearest:
             found, distance = zeros(self.own, 1, 0, dtype=np.int32), zeros(self.own, 1, 0)
         found, distance = self.places[found], in_metric(distance, self.metric)
         if Q is not None or len(self.places) == len(self.own):
-            return _kept(
-                found, distance, (self.usable if Q is None else usable(Q, self.metric))[:, None]
-            )
+            sources = self.usable if Q is None else usable(Q, self.metric)
+            return _kept(found, distance, sources[:, None], self.metric)
 
         place = np.minimum(np.searchsorted(self.places, self.original), len(self.places) - 1)
         twin, copies = self.original.copy(), self.own[self.original != self.own]
@@ -87,10 +87,19 @@ class Nearest:
         keep[:, 0] = twin != self.own
         if k == self.k > 1:
             keep[:, -1] = ~keep[:, 0]
-        return _kept(found, distance, keep & self.usable[:, None])
+        return _kept(found, distance, keep & self.usable[:, None], self.metric)
 
 
-def _kept(found: Array, distance: Array, keep: Array) -> Links:
+def _rounded(X: Features) -> Features:
+    """Multiples of one row are the same point, though scaling them to length 1 rounds."""
+    X = X.copy()
+    np.around(values_of(X), 12, out=values_of(X))
+    return X
+
+
+def _kept(found: Array, distance: Array, keep: Array, metric: str) -> Links:
+    if metric == "cosine":  # rows with nothing in common all tie, and none is a neighbour
+        keep = keep & (abs(distance - 1) > 1e-12)
     if keep.all():
         indptr = np.arange(len(found) + 1, dtype=np.int32, like=found) * found.shape[1]
         return Links(indptr, found.ravel(), distance=distance.ravel())

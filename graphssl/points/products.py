@@ -20,12 +20,14 @@ class Products:
 
     def __init__(self, X: Features, Q: Features | None, dtype: type) -> None:
         self.own = Q is None
-        self.precision = float(np.finfo(float if issparse(X) else dtype).eps) * (X.shape[1] + 8) / 2
+        terms = int(np.diff(X.indptr).max()) if issparse(X) else X.shape[1]
+        terms += int(np.diff(Q.indptr).max()) if Q is not None and issparse(Q) else 0
+        self.precision = float(np.finfo(dtype).eps) * (terms + 8) / 2
         if on_gpu(X) and dtype is np.float32 and os.environ.get("CUPY_TF32", "0") != "0":
             self.precision += 2**-10  # the user has told CuPy to multiply with 10 bits
         self.unit = 1.0
         if not issparse(X):
-            centre = X[:: len(X) // 1000 + 1].mean(axis=0, dtype=float).astype(X.dtype)
+            centre = np.median(X[:: len(X) // 100 + 1], axis=0)  # which no outlier drags away
             reach = max(float(A.max()) - float(A.min()) for A in (X, X if Q is None else Q))
             reach += float(abs(centre - (X if Q is None else Q)[0]).max())
             self.unit = 2.0 ** np.frexp(reach)[1] if not 1e-8 < reach < 1e8 else 1.0
@@ -37,7 +39,7 @@ class Products:
     def _centred(self, A: Array, centre: Array, dtype: type) -> Array:
         centred: Array = np.empty_like(A, dtype)
         for part in parts(len(A), (2**24 if on_gpu(A) else 2**16) // A.shape[1]):
-            difference = A[part] - centre
+            difference = A[part] - centre.astype(np.result_type(centre.dtype, dtype))
             centred[part] = difference if self.unit == 1 else difference / np.float64(self.unit)
         return centred
 

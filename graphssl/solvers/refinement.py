@@ -27,7 +27,9 @@ class Refiner:
 
         R is used up. This never just ends: when no method can do better, it raises.
         """
-        U, error = zeros(R, *R.shape), None
+        failures = []
+        U = zeros(R, *R.shape)
+        error: Array | None = None
         for make in methods(self.solver, system, R.shape[1], self.progress):
             try:
                 method = make()
@@ -42,5 +44,5 @@ class Refiner:
                         break
                 raise Stalled(f"{method.name} stopped short of the accuracy needed")
             except Stalled as stalled:
-                failure = stalled
-        raise failure
+                failures.append(stalled)
+        raise failures[0]

@@ -19,9 +19,9 @@ class Stalled(SolverError):
 
     def __init__(self, cause: str) -> None:
         super().__init__(
-            f"The solve cannot prove its answer: {cause}. This happens when the weights, or the "
-            "weights and the shift, span more than float64 can hold. Drop the weakest edges or "
-            "compress the weights' range; or use a smaller alpha, or solver='direct'."
+            f"The solve cannot prove its answer: {cause}. This happens when the weights span more "
+            "than float64 can hold, so that a walk would need some 1e15 steps to reach a label. "
+            "Compress their range, as with a larger sigma, or use the default rule."
         )
 
 

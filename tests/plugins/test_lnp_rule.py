@@ -1,7 +1,8 @@
+import networkx as nx
 import numpy as np
 import pytest
 
-from graphssl import InputError, classify, from_points
+from graphssl import InputError, UnreachedWarning, classify, from_points
 
 
 def test_two_classes_as_signs_solve_the_paper_s_equation():
@@ -23,3 +24,10 @@ def test_stopping_when_labels_stand_still_can_miss_the_limit_and_says_so():
     assert (hasty.report.converged, limit.report.converged) == (False, True)
     assert "not converged" in str(hasty)
     assert 10 < hasty.report.iterations < 200
+
+
+def test_nodes_that_an_early_stop_never_reached_have_no_class():
+    with pytest.warns(UnreachedWarning):
+        result = classify(nx.path_graph(3000), {0: 0, 2999: 1}, rule="lnp", alpha=0.5, patience=10)
+    assert result.labels[1500] is None
+    assert (result.columns == 0).sum() == (result.columns == 1).sum()

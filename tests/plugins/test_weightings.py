@@ -19,7 +19,7 @@ def test_the_formulas_on_a_complete_graph():
     for name, expected in {
         "binary": np.ones_like(D),
         "cosine": np.maximum(1 - cdist(X, X, "cosine"), 0),
-        "gaussian": np.exp(-(D**2) / (2 * (np.median(scale) / 2) ** 2)),
+        "gaussian": np.maximum(np.exp(-(D**2) / (2 * (np.median(scale) / 2) ** 2)), 1e-8),
         "self_tuning": np.exp(-(D**2) / np.outer(scale, scale)),
     }.items():
         W = from_points(X, None, weighting=name).weights.toarray()

@@ -126,3 +126,12 @@ def test_a_factorisation_that_cannot_fit_is_refused():
     W, _ = inputs.social(400_000, 2)
     with pytest.raises(InputError, match=r"Factorising .* would need .* solver='iterative'"):
         classify(W, {0: "a", 1: "b"}, solver="direct")
+
+
+def test_a_rule_that_magnifies_the_error_raises_and_does_not_guess():
+    def rule(graph, seeds, solve):
+        return solve(seeds.Y, shift=0.5) * np.array([1, 1e12])
+
+    G, labels = nx.grid_2d_graph(40, 40), {(0, 0): 0, (39, 39): 1}
+    with pytest.raises(SolverError, match="Scale the right side"):
+        classify(G, labels, rule=rule, solver="iterative")

@@ -2,15 +2,19 @@ import numpy as np
 
 from graphssl import Array, Edges, check_between
 
+WEAKEST = 1e-8
+
 
 def gaussian(edges: Edges, *, sigma: float | None = None) -> Array:
     """exp(-distance² / 2 sigma²) (Zhou and Schölkopf, section 2).
 
-    By default sigma is half the median distance to a node's 7th neighbour.
+    By default sigma is half the median distance to a node's 7th neighbour. One sigma cannot suit
+    outliers too, so the weights then stop falling at WEAKEST, and nothing is cut off.
     """
-    sigma = edges.typical_scale / 2 if sigma is None else sigma
+    least, sigma = (WEAKEST, edges.typical_scale / 2) if sigma is None else (0.0, sigma)
     check_between("sigma", sigma, 0)
-    return decay(edges.distance / sigma, edges.distance / (2 * sigma))
+    weights = decay(edges.distance / sigma, edges.distance / (2 * sigma))
+    return np.where(weights > least, weights, least)
 
 
 def decay(x: Array, y: Array) -> Array:

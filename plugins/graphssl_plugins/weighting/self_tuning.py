@@ -1,8 +1,14 @@
+import numpy as np
+
 from graphssl import Array, Edges
-from graphssl_plugins.weighting.gaussian import decay
+from graphssl_plugins.weighting.gaussian import WEAKEST, decay
 
 
 def self_tuning(edges: Edges) -> Array:
-    """exp(-distance² / the two ends' local scales) (Zelnik-Manor and Perona 2004)."""
+    """exp(-distance² / the two ends' local scales) (Zelnik-Manor and Perona 2004).
+
+    The weights stop falling at WEAKEST, so that outliers are not cut off.
+    """
     scale = edges.local_scale
-    return decay(edges.distance / scale[edges.source], edges.distance / scale[edges.target])
+    weights = decay(edges.distance / scale[edges.source], edges.distance / scale[edges.target])
+    return np.where(weights > WEAKEST, weights, WEAKEST)
