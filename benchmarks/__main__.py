@@ -5,7 +5,7 @@ import re
 import warnings
 from pathlib import Path
 
-from benchmarks import gpu, graphs, machine, points, startup
+from benchmarks import gpu, graphs, machine, multilevel, points, startup
 
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 TABLES = {
@@ -14,6 +14,10 @@ TABLES = {
     "matrix": graphs.from_matrix,
     "growth": graphs.growth,
     "startup": startup.startup,
+    "meshes": multilevel.meshes,
+    "choice": multilevel.social_choice,
+    "single-pass": multilevel.single_pass,
+    "clustering": multilevel.clustering,
     "lnp": points.lnp_weights,
     "neighbours": points.neighbours,
     "points": points.points_to_labels,

@@ -36,11 +36,32 @@ def social(n, classes, seed=0):
     return undirected(source, target, n), y
 
 
-def mesh(n, classes, seed=0):
+def mesh(n, classes, seed=0, dimensions=2):
     """The 10 nearest neighbours of points in a square, whose classes are Voronoi cells."""
-    X = np.random.default_rng(seed).random((n, 2))
+    X = np.random.default_rng(seed).random((n, dimensions))
     near = KDTree(X).query(X, 11, workers=-1)[1][:, 1:]
     return undirected(np.repeat(np.arange(n), 10), near.ravel(), n), KDTree(X[:classes]).query(X)[1]
+
+
+def image(n, classes, seed=0):
+    """A square grid of pixels, with weights that fall across the edges of noisy regions."""
+    rng, side = np.random.default_rng(seed), round(n**0.5)
+    y = KDTree(rng.random((classes, 2)) * side).query(np.argwhere(np.ones((side, side))))[1]
+    shade = rng.random(classes)[y] + rng.normal(scale=0.05, size=len(y))
+    pixel = np.arange(len(y), dtype=np.int32).reshape(side, side)
+    a = np.concatenate([pixel[:, :-1].ravel(), pixel[:-1].ravel()])
+    b = np.concatenate([pixel[:, 1:].ravel(), pixel[1:].ravel()])
+    weights = np.exp(-50 * (shade[a] - shade[b]) ** 2) + 1e-4
+    W = sparse.csr_array((weights, (a, b)), shape=(len(y), len(y)))
+    return W + W.T, y
+
+
+def blobs(n, seed=0):
+    """10 Gaussians on a jittered grid in the plane, which overlap at their edges."""
+    rng = np.random.default_rng(seed)
+    centres = 5 * np.argwhere(np.ones((2, 5))) + rng.uniform(-0.5, 0.5, (10, 2))
+    y = rng.integers(10, size=n)
+    return centres[y] + rng.normal(size=(n, 2)), y
 
 
 def clusters(n, d, seed=0):

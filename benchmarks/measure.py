@@ -7,13 +7,13 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 
-def race(*jobs, rounds=5, patience=5.0):
+def race(*jobs, rounds=5, patience=5.0, least=2):
     """Each job's best time and last result. Jobs take turns, so they share the machine's moods."""
     best, spent = [float("inf")] * len(jobs), [0.0] * len(jobs)
     results = [None] * len(jobs)
     for turn in range(rounds):
         for k, job in enumerate(jobs):
-            if turn < 2 or spent[k] < patience:
+            if turn < least or spent[k] < patience:
                 results[k] = None
                 gc.collect()
                 time.sleep(0.2)  # BLAS threads spin for a while after their last job

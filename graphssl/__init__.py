@@ -2,12 +2,15 @@
 
 from graphssl.arrays import Array, on_host, row_sums
 from graphssl.classification import classify
+from graphssl.clustering import Clustering, cluster
 from graphssl.edges import Edges
 from graphssl.errors import InputError, PluginError, PluginWarning, SolverError, UnreachedWarning
 from graphssl.graph import AffinityGraph
 from graphssl.hookspecs import Register, hookimpl
 from graphssl.jit import kernel
 from graphssl.matrices import from_matrix
+from graphssl.multilevel.hierarchy import Hierarchy, coarsen
+from graphssl.multilevel.settings import Multilevel
 from graphssl.plugin import Plugin, check_between, follows_edges
 from graphssl.points.building import from_points
 from graphssl.prediction import Prediction
@@ -15,7 +18,7 @@ from graphssl.registry import available, register
 from graphssl.result import Report, Result
 from graphssl.scores import Scores
 from graphssl.seeds import Seeds
-from graphssl.solvers import Solve
+from graphssl.solvers.solve import Solve
 from graphssl.split import Split
 from graphssl.threads import in_parallel
 from graphssl.weighting import from_networkx
@@ -23,8 +26,11 @@ from graphssl.weighting import from_networkx
 __all__ = [
     "AffinityGraph",
     "Array",
+    "Clustering",
     "Edges",
+    "Hierarchy",
     "InputError",
+    "Multilevel",
     "Plugin",
     "PluginError",
     "PluginWarning",
@@ -41,6 +47,8 @@ __all__ = [
     "available",
     "check_between",
     "classify",
+    "cluster",
+    "coarsen",
     "follows_edges",
     "from_matrix",
     "from_networkx",

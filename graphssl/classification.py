@@ -9,18 +9,20 @@ from graphssl.arrays import largest, moved, on_gpu, on_host
 from graphssl.contracts import checked_scores
 from graphssl.decision import check_decisive, decide
 from graphssl.errors import InputError
-from graphssl.graph import AffinityGraph, FrozenList
+from graphssl.inputs import as_graph
 from graphssl.labelling import warn_unreached
 from graphssl.labels import Unset, read_labels
-from graphssl.matrices import view_matrix
 from graphssl.memory import require_memory
-from graphssl.networks import is_network, read_network
+from graphssl.multilevel.settings import Multilevel
+from graphssl.names import FrozenList
+from graphssl.networks import is_network
 from graphssl.progress import Progress
 from graphssl.registry import resolve
 from graphssl.result import Report, Result
 from graphssl.scores import Scores
 from graphssl.seeds import Seeds
-from graphssl.solvers import Solve, check_solver
+from graphssl.solvers.choice import check_solver
+from graphssl.solvers.solve import Solve
 
 Record = TypeVar("Record", Seeds, Scores)
 BLOCKS = 4  # n x c arrays that are alive at once, beside an iteration's own
@@ -31,7 +33,7 @@ def classify(
     labels: Any = "label",
     *,
     rule: str | Callable[..., Any] = "auto",
-    solver: str = "auto",
+    solver: str | Multilevel = "auto",
     weight: Hashable | None = "weight",
     self_loops: bool = False,
     unlabeled: object = Unset.UNSET,
@@ -44,7 +46,7 @@ def classify(
         labels: A node attribute's name, a mapping or Series from node to class, or a sequence in
             node order. None, NaN, pandas.NA, masked entries and blank strings are unlabelled.
         rule: A propagation plugin's name, or a function. See `available`.
-        solver: "auto", "direct", "iterative" or "gpu". They give the same classes.
+        solver: "auto", "direct", "iterative", "gpu" or a `Multilevel`. They give the same classes.
         weight: The edge attribute that holds the weights, or None to count every edge as 1.
         self_loops: Keep self-loops, which are otherwise dropped.
         unlabeled: One more value that marks an unlabelled node, such as -1.
@@ -62,6 +64,12 @@ def classify(
     plugin = resolve("propagation", rule)
     options = plugin.options(options)
     check_solver(solver)
+    if plugin.follows_edges and isinstance(solver, Multilevel):
+        raise InputError(
+            f"Multilevel needs a symmetric rule, and {plugin.name!r} follows edges one way. Use "
+            "rule='consistency' on the same graph, as examples/lnp_multilevel.py does: it keeps "
+            "the LNP weights, as W + Wᵀ."
+        )
     gpu_input = on_gpu(getattr(G, "weights", G))
     if gpu_input and solver not in ("auto", "gpu"):
         raise InputError(f"The graph is on a GPU, and solver={solver!r} runs on the CPU.")
@@ -101,18 +109,6 @@ def classify(
     )
     warn_unreached(columns >= 0, "are not reached by any label")
     return result
-
-
-def as_graph(G: Any, weight: Hashable | None, self_loops: bool, gpu: bool) -> AffinityGraph:
-    if is_network(G):
-        return read_network(G, weight, self_loops)
-    if weight != "weight":
-        raise InputError("weight= names an edge attribute, and only a NetworkX graph has those.")
-    if not isinstance(G, AffinityGraph):
-        return view_matrix(G, self_loops=self_loops, gpu=gpu)
-    if self_loops and not G.weights.diagonal().any():
-        raise InputError("self_loops=True has no effect here. Pass it where the graph is made.")
-    return G
 
 
 def _on_host(record: Record) -> Record:

@@ -5,20 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from graphssl.arrays import Array, Sparse, frozen, on_gpu, on_host, sources, zeros
+from graphssl.names import FrozenList
 from graphssl.survey import Survey, downstream, survey
-
-
-class FrozenList(list[Hashable]):
-    """A list that gives the order of rows or columns, and so must not change."""
-
-    def _refuse(self, *arguments: Any, **options: Any) -> Any:
-        raise TypeError("This list is read-only. Use list(...) or sorted(...) for a copy.")
-
-    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
-    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return FrozenList, (list(self),)
 
 
 class AffinityGraph:

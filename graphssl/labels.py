@@ -59,7 +59,7 @@ def _distinct(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, li
         raise InputError("labels is a table. Pass one of its columns, indexed by node.")
     if hasattr(labels, "items"):  # a mapping or a Series
         values = labels.tolist() if hasattr(labels, "tolist") else list(labels.values())
-        return _encode(_rows(list(labels.keys()), nodes), values, nodes)
+        return _encode(rows_of(list(labels.keys()), nodes, "labelled"), values, nodes)
 
     if hasattr(labels, "isna"):  # a pandas array, whose integers NumPy would make floats
         labels = labels.tolist()
@@ -135,7 +135,7 @@ def _attributes(G: Any) -> set[Hashable]:
     return set().union(*G.nodes.values())
 
 
-def _rows(keys: list[Any], nodes: Sequence[Hashable]) -> Array:
+def rows_of(keys: list[Any], nodes: Sequence[Hashable], role: str) -> Array:
     """The row of each named node."""
     if isinstance(nodes, range) and all(isinstance(key, int | np.integer) for key in keys):
         found = [key if 0 <= key < len(nodes) else -1 for key in keys]
@@ -144,20 +144,20 @@ def _rows(keys: list[Any], nodes: Sequence[Hashable]) -> Array:
         found = [position.get(key, -1) for key in keys]
     rows = np.array(found, np.intp)
     if (rows < 0).any():
-        raise _unknown_node(keys[rows.argmin()], int((rows < 0).sum()), nodes)
+        raise _unknown_node(keys[rows.argmin()], int((rows < 0).sum()), nodes, role)
     if len(rows) and (counts := np.bincount(rows)).max() > 1:
         raise InputError(f"Node {nodes[int(counts.argmax())]!r} is listed twice in the labels.")
     return rows
 
 
-def _unknown_node(key: object, count: int, nodes: Iterable[Hashable]) -> InputError:
-    message = f"The labelled node {key!r} is not in the graph"
+def _unknown_node(key: object, count: int, nodes: Iterable[Hashable], role: str) -> InputError:
+    message = f"The {role} node {key!r} is not in the graph"
     message += f" (nor are {count - 1:,} more)." if count > 1 else "."
     for node in nodes:
         if str(node) == str(key).strip():
             message += (
                 f" The graph has {node!r}, of type {type(node).__name__}; "
-                f"the label's node is of type {type(key).__name__}."
+                f"the {role} node is of type {type(key).__name__}."
             )
             break
     return InputError(message)

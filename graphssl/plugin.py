@@ -67,12 +67,14 @@ class Plugin:
             raise self.broke(f"it must take ({', '.join(arguments)})") from None
         return [p for p in signature.parameters.values() if p.name not in taken]
 
+    def takes(self, option: str) -> bool:
+        return any(p.name == option or p.kind is p.VAR_KEYWORD for p in self._parameters)
+
     def options(self, given: dict[str, Any]) -> dict[str, Any]:
         """The plugin's defaults, overridden by `given`. A misspelt option is an error."""
         named = [p for p in self._parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
         options = {p.name: p.default for p in named}
-        takes_any = any(p.kind is p.VAR_KEYWORD for p in self._parameters)
-        if not takes_any and (unknown := given.keys() - options.keys()):
+        if unknown := [name for name in given if not self.takes(name)]:
             raise InputError(
                 f"The {self.kind} plugin {self.name!r} has no option {listing(unknown)}. "
                 f"Its options are: {listing(options)}."

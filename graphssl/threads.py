@@ -6,11 +6,12 @@ called from several threads, or kills forked children, depending on its threadin
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import cache
 from math import inf
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 WAKING = 2**17  # numbers that a kernel gets through while one thread is woken
@@ -28,7 +29,15 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(thread_count(), thread_name_prefix="graphssl")
 
 
+@cache
+def _blas() -> tuple[Any, Any]:
+    from threadpoolctl import ThreadpoolController
+
+    return threading.RLock(), ThreadpoolController().select(user_api="blas")
+
+
 if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_blas.cache_clear)
     os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has the pool, not its threads
 
 
@@ -47,6 +56,14 @@ def in_parallel(work: Callable[[int, int], object], count: int, size: float = in
     work(0, cuts[1])
     for other in others:
         other.result()
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Keep BLAS's threads from competing with ours. The limit is global, so callers take turns."""
+    lock, controller = _blas()
+    with lock, controller.limit(limits=1):
+        yield
 
 
 def interruptibly(work: Callable[[], T], tick: Callable[[], object]) -> T:

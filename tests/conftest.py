@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from graphssl import InputError
+from graphssl import InputError, Multilevel
 from graphssl.solvers import choice
 
 settings.register_profile(
@@ -27,9 +27,13 @@ def cupy():
     return graphssl.gpu.cupy
 
 
-@pytest.fixture(params=["direct", "iterative", "compiled", "gpu"])
+@pytest.fixture(params=["direct", "iterative", "compiled", "multilevel", "gpu"])
 def solver(request, monkeypatch):
-    """Each solver's name. "compiled" is the iterative one, with numba even on tiny graphs."""
+    """Each solver. "compiled" is the iterative one, with numba even on tiny graphs."""
+    if request.param == "multilevel":
+        if "lnp" in [*request.node.callspec.params.values(), *request.node.originalname.split("_")]:
+            pytest.skip("Multilevel serves only symmetric rules")
+        return Multilevel(levels=6)  # or it would not coarsen a tiny graph at all
     if request.param == "gpu":
         request.getfixturevalue("cupy")
     if request.param == "compiled":

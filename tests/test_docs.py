@@ -6,6 +6,7 @@ import runpy
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import graphssl
@@ -34,7 +35,8 @@ def test_a_page_s_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize(
-    "name", ["available", "classify", "from_matrix", "from_networkx", "from_points"]
+    "name",
+    ["available", "classify", "cluster", "coarsen", "from_matrix", "from_networkx", "from_points"],
 )
 def test_a_docstring_s_example(name):
     function = getattr(graphssl, name)
@@ -56,3 +58,14 @@ def test_the_bandwidth_example(tmp_path, monkeypatch):
     assert min(found["gaussian"]) < 50
     assert min(found["lnp"]) > 85
     assert (tmp_path / "picture.png").stat().st_size > 10_000
+
+
+def test_the_paper_s_whole_framework():
+    found = runpy.run_path(str(ROOT / "examples" / "lnp_multilevel.py"))
+    assert len(found["hierarchy"].graphs) > 2
+    assert np.mean(found["exact"].columns == found["y"]) > 0.95
+    assert np.mean(found["exact"].columns == found["single"].columns) > 0.98
+    assert (
+        found["exact"].labels
+        == graphssl.classify(found["graph"], found["labels"], rule="consistency", alpha=0.99).labels
+    )

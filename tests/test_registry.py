@@ -34,6 +34,7 @@ def install(tmp_path, monkeypatch):
         (info / "entry_points.txt").write_text(f"[graphssl]\nmine = {package}\n")
         monkeypatch.syspath_prepend(tmp_path)
         monkeypatch.delitem(sys.modules, package, raising=False)
+        registry.installed.cache_clear()
 
     registry.installed.cache_clear()
     yield install

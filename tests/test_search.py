@@ -14,7 +14,7 @@ from graphssl.points.copies import originals
 from graphssl.points.search import Search
 
 
-def awkward(kind, n, d, seed):
+def awkward_sets(n, d, seed):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(n, d))
     return {
@@ -26,21 +26,16 @@ def awkward(kind, n, d, seed):
         "grid": np.rint(X),
         "half grid": np.rint(X) / 2,
         "near duplicates": X[rng.integers(5, size=n)] + 1e-9 * X,
+        "float32 clumps": (1e3 * X[rng.integers(5, size=n)] + 1e-2 * X).astype(np.float32),
         "outlier": X * np.where(np.arange(n) == 3, 1e25, 1)[:, None],
-    }[kind]
+    }
 
 
-KINDS = [
-    "plain",
-    "float32",
-    "far from 0",
-    "tiny",
-    "huge",
-    "grid",
-    "half grid",
-    "near duplicates",
-    "outlier",
-]
+def awkward(kind, n, d, seed):
+    return awkward_sets(n, d, seed)[kind]
+
+
+KINDS = list(awkward_sets(5, 1, 0))
 
 
 def check(X, Q, k, found, distance):

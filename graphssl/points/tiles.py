@@ -1,31 +1,17 @@
 """Candidates for the nearest neighbours, from float32 BLAS tiles on all cores."""
 
-import os
-import threading
-from functools import cache, partial
-from typing import Any
+from functools import partial
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
-from threadpoolctl import ThreadpoolController
 
 from graphssl.arrays import Array, parts
 from graphssl.jit import kernel
 from graphssl.points.products import Products
 from graphssl.progress import Progress
-from graphssl.threads import in_parallel
+from graphssl.threads import in_parallel, serial_blas
 
 TILE = 512
-
-
-@cache
-def _blas() -> tuple[Any, Any]:
-    """The limit on BLAS's threads is global, so searches take turns. Each uses all cores anyway."""
-    return threading.Lock(), ThreadpoolController()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_blas.cache_clear)
 
 
 def tiled_candidates(products: Products, count: int) -> tuple[Array, Array]:
@@ -47,8 +33,7 @@ def tiled_candidates(products: Products, count: int) -> tuple[Array, Array]:
             theirs = worst[b] if products.own and a != b else nobody
             _offer(G, a.start, b.start, query_norms, norms[b], theirs, worst, squares, found)
 
-    lock, controller = _blas()
-    with lock, controller.limit(limits=1), Progress("neighbours", len(columns)) as progress:
+    with serial_blas(), Progress("neighbours", len(columns)) as progress:
         for turn, column in enumerate(columns):
             pairs = _own_pairs(columns, turn) if products.own else [(row, column) for row in rows]
             in_parallel(partial(work, pairs), len(pairs))

@@ -1,96 +1,140 @@
 """Which methods to try on a system, in order."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property, partial
 from math import inf, log, sqrt
 
-import numpy as np
-
+from graphssl.arrays import largest, zeros
 from graphssl.errors import InputError, listing
 from graphssl.graph import AffinityGraph
+from graphssl.multilevel.cycle import Cycle
+from graphssl.multilevel.levels import Levels
+from graphssl.multilevel.settings import Multilevel
+from graphssl.multilevel.single import SinglePass
 from graphssl.progress import Progress
-from graphssl.solvers.direct import Direct
-from graphssl.solvers.iterative import Iteration, Iterative
+from graphssl.solvers.direct import Direct, factorisation_seconds
+from graphssl.solvers.iterative import Iterative
 from graphssl.solvers.krylov import bicgstab, conjugate_gradients, jacobi
 from graphssl.solvers.operator import Operator
 from graphssl.solvers.system import Method, System
 
+Solver = str | Multilevel
+Maker = Callable[[], Method]
 SOLVERS = "auto", "direct", "iterative", "gpu"
 SMALL = 100_000  # entries times columns that SciPy gets through before numba could be imported
-INSTANT = 0.02  # seconds
-BEARABLE = 100.0
+INSTANT, BEARABLE = 0.03, 100.0  # seconds
+TOP_OF_ONE_PASS = 3000  # nodes; every level further costs agreement
 
 
 def check_solver(solver: object) -> None:
-    if solver not in SOLVERS:
-        raise InputError(f"There is no solver {solver!r}. The choices are: {listing(SOLVERS)}.")
+    if not isinstance(solver, Multilevel) and solver not in SOLVERS:
+        raise InputError(
+            f"There is no solver {solver!r}. The choices are: {listing(SOLVERS)}, "
+            "and graphssl.Multilevel()."
+        )
 
 
-def factorisation_seconds(graph: AffinityGraph, columns: int) -> float:
-    """A rough estimate. The graph's width stands for the dense part that elimination ends with."""
-    n, entries, width = len(graph), graph.weights.nnz, graph.survey.width
-    excess = max(entries - 2 * n, 0)  # a tree does not fill in
-    fill = n + entries + excess * min(width, n) ** 0.5 / 5
-    hub = int(np.diff(graph.weights.indptr).max())  # SuperLU's ordering is quadratic in it
-    seconds = (1e-7 + 4e-9 * columns) * fill + 3e-11 * min(width, excess) ** 3 + 6e-10 * hub**2
-    as_dense = 2e-11 * n**3 + 1e-8 * entries if entries > n * n / 20 else inf
-    return float(min(seconds, as_dense))
-
-
-def may_block(solver: str, graph: AffinityGraph, columns: int) -> bool:
+def may_block(solver: Solver, graph: AffinityGraph, columns: int) -> bool:
     """Whether a solve might spend long inside one call, which Ctrl-C cannot end."""
-    most = {"direct": inf, "auto": BEARABLE}.get(solver, 0)
+    most = inf if solver == "direct" else BEARABLE if solver == "auto" else 0
     return most > 0 and 1 < factorisation_seconds(graph, columns) < most
 
 
-def methods(
-    solver: str, system: System, columns: int, progress: Progress
-) -> list[Callable[[], Method]]:
+def methods(solver: Solver, system: System, columns: int, progress: Progress) -> list[Maker]:
     """Makers of the methods. Each is used only if those before it stall."""
-    n, entries = len(system.graph), system.graph.weights.nnz
-    small = entries * columns < SMALL
+    choice = Choice(system, columns, progress, gpu=solver == "gpu")
+    if isinstance(solver, Multilevel):
+        if not solver.exact:
+            return [partial(choice.single_pass, solver)]
+        return [partial(choice.multilevel, solver), *choice.iterations()]
+    if solver == "auto":
+        return choice.quickest_first()
+    return [choice.direct] if solver == "direct" else choice.iterations()
 
-    @cache
-    def fast_operator() -> Operator:
-        if solver == "gpu":
+
+class Choice:
+    def __init__(self, system: System, columns: int, progress: Progress, gpu: bool) -> None:
+        self.system, self.columns, self.progress, self.gpu = system, columns, progress, gpu
+        self.n, self.entries = len(system.graph), system.graph.weights.nnz
+        self.small = self.entries * columns < SMALL
+        damping = system.least_damping
+        self.walk_steps = -log(1e-15) / damping if damping else inf  # until a walk has died out
+        self.most_steps = 10 * self.n + 10_000
+
+    @cached_property
+    def operator(self) -> Operator:
+        if self.gpu:
             from graphssl.gpu.operator import GpuOperator
 
-            return GpuOperator(system)
-        if small:
-            return Operator(system)
+            return GpuOperator(self.system)
+        if self.small:
+            return Operator(self.system)
         from graphssl.solvers.compiled import CompiledOperator
 
-        return CompiledOperator(system)
+        return CompiledOperator(self.system)
 
-    def direct() -> Method:
-        return Direct(Operator(system) if entries < 2**23 else fast_operator(), progress)
+    def direct(self) -> Method:
+        return Direct(
+            Operator(self.system) if self.entries < 2**23 else self.operator, self.progress
+        )
 
-    def iterative(iteration: Iteration, steps: float) -> Callable[[], Method]:
-        return lambda: Iterative(fast_operator(), iteration, int(steps), progress)
+    def krylov(self, steps: float = inf) -> Method:
+        steps = min(steps, self.walk_steps / 3 + 50, self.most_steps)
+        if self.system.graph.directed:
+            return Iterative(self.operator, bicgstab, "BiCGSTAB", steps, self.progress)
+        name = "conjugate gradients"
+        return Iterative(self.operator, conjugate_gradients, name, steps, self.progress)
 
-    damping = system.least_damping
-    plain_steps = -log(1e-15) / damping if damping else inf  # as a walk takes to die out
-    most_steps = 10 * n + 10_000
-    krylov = bicgstab if system.graph.directed else conjugate_gradients
-    iterations: list[tuple[Iteration, float]] = [(krylov, min(plain_steps / 3 + 50, most_steps))]
-    # Inner products overlook nodes whose weights are vanishingly small. Jacobi has none.
-    if system.graph.directed or plain_steps < 10 * most_steps:
-        iterations.append((jacobi, min(plain_steps + 50, 10 * most_steps)))
-    unlimited = [iterative(*pair) for pair in iterations]
-    if solver != "auto":
-        return [direct] if solver == "direct" else unlimited
+    def jacobi(self) -> Method:
+        steps = min(self.walk_steps + 50, 10 * self.most_steps)
+        return Iterative(self.operator, jacobi, "Jacobi", steps, self.progress)
 
-    seconds = factorisation_seconds(system.graph, columns)
-    step_seconds = 2e-5 + (entries + 4 * n) * (columns + 2) * (1e-9 if small else 1.5e-10)
-    affordable = seconds / step_seconds
-    # Conjugate gradients need about the root of the condition number in steps. A shift bounds it,
-    # and so does the graph's depth, which a label may also have to cross one step at a time.
-    depth = n / (system.graph.survey.width + 1)
-    expected = max(depth / 8, min(8 * sqrt(2 / damping) if damping else inf, 3 * depth + 30))
-    if seconds < INSTANT or expected > affordable:
-        return [direct, *unlimited]
-    if seconds > BEARABLE:
-        return unlimited
-    # Iterate for as long as factorising would take: that costs at most twice the better choice.
-    iteration, steps = iterations[0]
-    return [iterative(iteration, min(steps, 2 * affordable)), direct, *unlimited]
+    def iterations(self) -> list[Maker]:
+        # Inner products overlook nodes whose weights are vanishingly small. Jacobi has none.
+        hopeful = self.system.graph.directed or self.walk_steps < 10 * self.most_steps
+        return [self.krylov, self.jacobi] if hopeful else [self.krylov]
+
+    def multilevel(self, settings: Multilevel | None = None) -> Method:
+        nobody = zeros(self.system.free, self.n, dtype=bool)
+        return self._preconditioned(
+            Levels(self.operator, (settings or Multilevel()).scheme, nobody)
+        )
+
+    def single_pass(self, settings: Multilevel) -> Method:
+        assert self.system.B is not None  # a single pass has no later rounds
+        levels = Levels(self.operator, settings.scheme, largest(self.system.B) > 0, TOP_OF_ONE_PASS)
+        return SinglePass(self._preconditioned(levels), levels, settings.sweeps)
+
+    def _preconditioned(self, levels: Levels) -> Iterative:
+        cycle = cache(partial(Cycle, self.operator, levels))  # a single pass may never need it
+        iteration = partial(conjugate_gradients, precondition=lambda R, Z: cycle()(R, Z))
+        steps = min(self.walk_steps / 3 + 50, 3000)
+        name = "multilevel conjugate gradients"
+        return Iterative(self.operator, iteration, name, steps, self.progress)
+
+    def quickest_first(self) -> list[Maker]:
+        system, graph = self.system, self.system.graph
+        work = self.entries + 4 * self.n
+        step = 2e-5 + work * (self.columns + 2) * (1e-9 if self.small else 1.5e-10)
+        rivals: list[tuple[float, Maker]] = []
+        if (seconds := factorisation_seconds(graph, self.columns)) < INSTANT:
+            return [self.direct, *self.iterations()]
+        if seconds < BEARABLE:
+            rivals.append((seconds, self.direct))
+        if not graph.directed and not self.small:
+            rivals.append((0.01 + 1.2e-7 * work + 100 * step, self.multilevel))
+        rivals.sort(key=lambda rival: rival[0])
+        others = [maker for _, maker in rivals] + self.iterations()
+        if not rivals:
+            return others
+
+        # Conjugate gradients need about the root of the condition number in steps. A shift or fixed
+        # rows bound it, and so does the depth, which a label may also have to cross step by step.
+        depth = self.n / (graph.survey.width + 1)
+        damping = max(system.least_damping, (1 - float(system.free.mean())) / 10, 1e-300)
+        expected = max(depth / 8, min(8 * sqrt(2 / damping), 10 * depth + 30))
+        affordable = rivals[0][0] / step
+        # Iterate for no longer than the rival would take: that costs at most twice the better one.
+        return (
+            others if expected > affordable else [partial(self.krylov, 1.5 * affordable), *others]
+        )

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from graphssl.arrays import Array, frozen
+from graphssl.arrays import Array, Sparse, frozen
 from graphssl.graph import AffinityGraph
+from graphssl.names import Selection
 from graphssl.solvers import kernels
-from graphssl.solvers.operator import Operator
+from graphssl.solvers.operator import Multiplier, Operator
 from graphssl.solvers.system import System
 from graphssl.threads import in_parallel
 
@@ -27,26 +28,38 @@ class CompiledOperator(Operator):
         if self.order is not None:
             self.place[self.order] = self.place.copy()
             W = W[self.order]
-            W.indices = self.place[W.indices]
-        self.mass = self.gain = self._ordered(self.mass)
-        # Unsigned indices spare numba the test for negative ones.
-        arrays = W.indptr.view(np.uint32), W.indices.view(np.uint32), W.data
-        self.matrix = (
-            *map(frozen, arrays),
-            *map(self._ordered, (system.shift, system.inverse)),
-            self.mass,
-        )
-        work = W.indptr + np.arange(len(W.indptr))
-        marks = np.linspace(0, work[-1], min(work[-1] // CHUNK, 1024) + 2)
-        self.cuts = np.searchsorted(work, marks).astype(np.uint64)
+            W.indices = self.place[W.indices].view(np.int32)
+        self.mass = self.gain = self.ordered(self.mass)
+        self.weights = W
+        self.matrix = *_arrays(W), *map(self.ordered, (system.shift, system.inverse)), self.mass
+        self.cuts = _cuts(W)
         self.entries = W.nnz
         self.span = min(2 * system.graph.survey.width, len(system.graph))
 
-    def _ordered(self, values: Array) -> Array:
+    @property
+    def ordered_graph(self) -> AffinityGraph:
+        graph = self.system.graph
+        if self.order is None:
+            return graph
+        # Transposing is the quickest way to sort the rows of a symmetric matrix.
+        return AffinityGraph(Selection(graph.nodes, self.order), self.weights.T.tocsr(), False)
+
+    def multiplier(self, M: Sparse, diagonal: Array | None = None) -> Multiplier:
+        cuts, matrix = _cuts(M), (*_arrays(M), np.empty(0) if diagonal is None else diagonal)
+
+        def multiply(X: Array, Y: Array, keep: float) -> None:
+            _on_chunks(kernels.multiply, cuts, M.nnz, X.shape[1], *matrix, X, Y, keep)
+
+        return multiply
+
+    def ordered(self, values: Array) -> Array:
         return frozen(np.ascontiguousarray(values if self.order is None else values[self.order]))
 
+    def in_graph_order(self, values: Array) -> Array:
+        return np.take(values, self.place, axis=0)
+
     def measure_by(self, gain: Array) -> None:
-        self.gain = self._ordered(gain)
+        self.gain = self.ordered(gain)
 
     def panels(self, columns: int) -> list[slice]:
         return [slice(j, min(j + WIDTHS[-1], columns)) for j in range(0, columns, WIDTHS[-1])]
@@ -70,8 +83,7 @@ class CompiledOperator(Operator):
         in_parallel(lambda a, b: kernel(a, b, self.place, *arguments), n, size)
 
     def _run(self, kernel: Callable[..., None], size: int, width: int, *arguments: object) -> None:
-        chunks, lanes = len(self.cuts) - 1, (0,) * width
-        in_parallel(lambda a, b: kernel(a, b, self.cuts, lanes, *arguments), chunks, size * width)
+        _on_chunks(kernel, self.cuts, size, width, *arguments)
 
     def _sums(self, block: Array) -> Array:
         return np.empty((len(self.cuts) - 1, block.shape[1]))
@@ -99,6 +111,26 @@ class CompiledOperator(Operator):
         return np.asarray(sums.sum(axis=0))
 
 
+def _arrays(M: Sparse) -> tuple[Array, ...]:
+    """Unsigned indices spare numba the test for negative ones."""
+    indices = (a.astype(np.int32, copy=False).view(np.uint32) for a in (M.indptr, M.indices))
+    return tuple(map(frozen, (*indices, M.data)))
+
+
+def _cuts(M: Sparse) -> Array:
+    """Where chunks of rows with about equal work start."""
+    work = M.indptr + np.arange(len(M.indptr))
+    marks = np.linspace(0, work[-1], min(work[-1] // CHUNK, 1024) + 2)
+    return np.searchsorted(work, marks).astype(np.uint64)
+
+
+def _on_chunks(
+    kernel: Callable[..., None], cuts: Array, size: int, width: int, *arguments: object
+) -> None:
+    lanes = (0,) * width
+    in_parallel(lambda a, b: kernel(a, b, cuts, lanes, *arguments), len(cuts) - 1, size * width)
+
+
 def _order(graph: AffinityGraph) -> Array | None:
     """Neighbours close together for the cache, and equal degrees for the branch predictor.
 
@@ -108,5 +140,5 @@ def _order(graph: AffinityGraph) -> Array | None:
     if graph.weights.nnz > 2**20 and graph.survey.width > n / 10:
         return None
     degrees = np.minimum(np.diff(graph.weights.indptr)[order], 63)
-    key = np.arange(n) // NEARBY * 64 + degrees
+    key = np.arange(n) // NEARBY * 64 + 63 - degrees
     return order[np.argsort(key.astype(np.min_scalar_type(key.max())), kind="stable")]

@@ -2,18 +2,32 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import inf
+from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
-from graphssl.arrays import Array, row_sums
+from graphssl.arrays import Array, Sparse, row_sums
+from graphssl.graph import AffinityGraph
 from graphssl.memory import require_memory
 from graphssl.progress import Progress
 from graphssl.solvers.operator import Operator
 from graphssl.solvers.system import Allowance, Stalled, System, error_bound
 
 UNDERFLOW = 1e-290
+
+
+def factorisation_seconds(graph: AffinityGraph, columns: int) -> float:
+    """A rough estimate. The graph's width stands for the dense part that elimination ends with."""
+    n, entries, width = len(graph), graph.weights.nnz, graph.survey.width
+    excess = max(entries - 2 * n, 0)  # a tree does not fill in
+    fill = n + entries + (excess + 4 * min(excess, n)) * width**0.5 / 5
+    hub = int(np.diff(graph.weights.indptr).max())  # SuperLU's ordering is quadratic in it
+    seconds = (1e-7 + 4e-9 * columns) * fill + 3e-11 * min(width, excess) ** 3 + 6e-10 * hub**2
+    as_dense = 2e-11 * n**3 + 1e-8 * entries if entries > n * n / 20 else inf
+    return float(min(seconds, as_dense))
 
 
 class Direct:
@@ -47,6 +61,11 @@ class Direct:
         return error_bound(residual, v[:, 0], self.A.apply(v)[:, 0], system.free)
 
 
+def factorised(A: Sparse) -> Any:
+    """SuperLU with no pivoting, for a CSC matrix that is definite or dominant."""
+    return splu(A, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+
+
 def _factorise(system: System, rows: Array) -> Callable[[Array], Array]:
     W, n = system.graph.weights, len(rows)
     if n < W.shape[0]:
@@ -66,9 +85,7 @@ def _factorise(system: System, rows: Array) -> Callable[[Array], Array]:
         else:
             core = min(system.graph.survey.width, max(W.nnz - 2 * n, 0) // 4)
             require_memory(12 * core**2, f"Factorising {n:,} nodes", "Use solver='iterative'.")
-            A = sparse.eye_array(n, format="csc") - T
-            lu = splu(A, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-            return partial(lu.solve, trans="T")
+            return partial(factorised(sparse.eye_array(n, format="csc") - T).solve, trans="T")
     except RuntimeError:
         pass
     raise Stalled("the matrix is singular in floating point")

@@ -37,7 +37,7 @@ def solve_floating(graph: AffinityGraph, B: Array, rows: Array, refiner: Refiner
     # Holding one node of each component at 0 gives a regular system, and a true error bound.
     number = np.cumsum(np.ones_like(graph.strengths))
     hubs = (graph.strengths == top(graph.strengths)) * number
-    system = System(graph, zeros(B, len(B)), rows & (number != top(hubs)))
+    system = System(graph, zeros(B, len(B)), rows & (number != top(hubs)), B)
     R = B * system.inverse[:, None]
     exponent = np.frexp(top(largest(R)))[1].astype(float)
     R *= np.exp2(-exponent)[:, None]
@@ -45,7 +45,7 @@ def solve_floating(graph: AffinityGraph, B: Array, rows: Array, refiner: Refiner
     # Moving the mean can double the error, and halve the largest score.
     share = FINER * TOLERANCE / 4
     for U, error in refiner.passes(system, R, lambda best: share * top(best)):
-        if (error <= share * top(largest(U))).all():
+        if not refiner.exact or (error <= share * top(largest(U))).all():
             break
     weights = graph.degrees / top(graph.degrees)
     weights /= total(weights)

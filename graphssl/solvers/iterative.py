@@ -18,9 +18,11 @@ LOOK_EVERY = 1e-4  # the fall in the residual between two looks at the solution
 
 
 class Iterative:
-    def __init__(self, A: Operator, iteration: Iteration, steps: int, progress: Progress) -> None:
-        self.A, self.iteration, self.steps, self.progress = A, iteration, steps, progress
-        self.name = iteration.__name__.replace("_", " ") + " on the GPU" * on_gpu(A.mass)
+    def __init__(
+        self, A: Operator, iteration: Iteration, name: str, steps: float, progress: Progress
+    ) -> None:
+        self.A, self.iteration, self.steps, self.progress = A, iteration, int(steps), progress
+        self.name = name + " on the GPU" * on_gpu(A.mass)
         self.passes = 0
 
     @cached_property
@@ -32,7 +34,7 @@ class Iterative:
         ones = system.free.astype(float)
         self.A.measure_by(ones)
         v = zeros(ones, len(ones), 1)
-        self.A.unpack(v, 1.0, self._solve(ones[:, None], lambda X: 0.1))
+        self.A.unpack(v, 1.0, self._solve(ones[:, None], lambda X: 0.3, look=0.3))
         return v[:, 0], np.where(system.free, self.A.apply(v)[:, 0], 1.0)
 
     def improve(self, U: Array, R: Array, allowance: Allowance) -> Array:
@@ -59,14 +61,16 @@ class Iterative:
                 np.maximum(best, largest(U[:, panel]), out=best)
         return error_bound(row_sums(R), v, Av, free)
 
-    def _solve(self, columns: Array, goal: Callable[[Array], float]) -> Array:
+    def _solve(
+        self, columns: Array, goal: Callable[[Array], float], look: float = LOOK_EVERY
+    ) -> Array:
         """Iterate until the peaks of the residual are under the goal, which depends on X."""
         R = self.A.pack(columns)
         X = np.zeros_like(R)
         first = self.A.subtract(R, np.zeros(R.shape[1]), R)[1].sum()
         if first == 0:
             return X
-        look = first * LOOK_EVERY
+        look *= first
         for residual in islice(self.iteration(self.A, X, R), self.steps):
             self.progress.advance(status=f"residual {residual / first:.0e}")
             if not residual < DIVERGED * first:

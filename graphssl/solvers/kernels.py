@@ -99,3 +99,17 @@ def row_peaks(first: int, last: int, place: Array, peaks: Array, block: Array) -
         for j in range(block.shape[1]):
             best = max(best, abs(block[place[i], j]))
         peaks[i] = best
+
+
+@kernel
+def multiply(
+    first: int, last: int, cuts: Array, width: Width,
+    indptr: Array, indices: Array, data: Array, diagonal: Array, X: Array, Y: Array, keep: float,
+) -> None:  # fmt: skip
+    for i in range(cuts[first], cuts[last]):
+        total = keep * load(Y, i, width) if keep else zero(width)
+        if len(diagonal):
+            total = total + diagonal[i] * load(X, i, width)
+        for edge in range(indptr[i], indptr[i + np.uint64(1)]):
+            total = total + data[edge] * load(X, indices[edge], width)
+        store(Y, i, total)

@@ -4,7 +4,7 @@ Each adds to X towards the solution of `A X = R`, on all columns at once, and us
 every step it yields the summed peaks of the residual, and its caller decides when to stop.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -17,14 +17,22 @@ def ratio(top: Array, bottom: Array) -> Array:
     return np.divide(top, bottom, out=np.zeros(len(top)), where=abs(bottom) > 1e-300)
 
 
-def conjugate_gradients(A: Operator, X: Array, R: Array) -> Iterator[float]:
-    """For undirected graphs. Scaling the rows of A is the Jacobi preconditioner."""
-    P, Q = A.direction(R), np.empty_like(R)
-    rho = A.dot(R, R)
+def conjugate_gradients(
+    A: Operator, X: Array, R: Array, precondition: Callable[[Array, Array], None] | None = None
+) -> Iterator[float]:
+    """For undirected graphs. Scaling the rows of A is already the Jacobi preconditioner."""
+    Q = np.empty_like(R)
+    Z = Q if precondition else R  # Q is idle while Z is needed
+    if precondition:
+        precondition(R, Z)
+    P, rho = A.direction(Z), A.dot(R, Z)
     while True:
         step = ratio(rho, A.product(P, Q, P))
         previous, (rho, peaks) = rho, A.subtract(R, step, Q)
-        A.turn(X, step, P, ratio(rho, previous), R)
+        if precondition:
+            precondition(R, Z)
+            rho = A.dot(R, Z)
+        A.turn(X, step, P, ratio(rho, previous), Z)
         yield peaks.sum()
 
 

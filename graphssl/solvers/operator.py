@@ -3,10 +3,15 @@
 The compiled and GPU operators replace them with fused kernels.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from graphssl.arrays import Array, largest, sources, zeros
+from graphssl.arrays import Array, Sparse, largest, sources, zeros
+from graphssl.graph import AffinityGraph
 from graphssl.solvers.system import System
+
+Multiplier = Callable[[Array, Array, float], None]
 
 
 class Operator:
@@ -22,6 +27,27 @@ class Operator:
         self.mass = system.free * (1.0 if graph.directed else graph.strengths + system.shift)
         self.mass /= self.mass.max()
         self.gain = self.mass
+
+    @property
+    def ordered_graph(self) -> AffinityGraph:
+        """The graph, with its nodes in the order of a block's rows."""
+        return self.system.graph
+
+    def ordered(self, values: Array) -> Array:
+        return values
+
+    def in_graph_order(self, values: Array) -> Array:
+        return values
+
+    def multiplier(self, M: Sparse, diagonal: Array | None = None) -> Multiplier:
+        """A function `(X, Y, keep)` on blocks that sets `Y = keep Y + (M + diag(diagonal)) X`."""
+
+        def multiply(X: Array, Y: Array, keep: float) -> None:
+            Y[:] = M @ X + (keep * Y if keep else 0)
+            if diagonal is not None:
+                Y += diagonal[:, None] * X
+
+        return multiply
 
     def measure_by(self, gain: Array) -> None:
         """Set the factor on each row in the peaks that `subtract` returns."""

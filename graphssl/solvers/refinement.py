@@ -6,7 +6,7 @@ import numpy as np
 
 from graphssl.arrays import Array, zeros
 from graphssl.progress import Progress
-from graphssl.solvers.choice import methods
+from graphssl.solvers.choice import Solver, methods
 from graphssl.solvers.system import Allowance, Stalled, System
 
 PASSES = 12
@@ -16,8 +16,9 @@ ROUNDING = 1e-15
 class Refiner:
     """Refines solutions with one choice of solver, and remembers which methods ran."""
 
-    def __init__(self, solver: str, progress: Progress) -> None:
+    def __init__(self, solver: Solver, progress: Progress) -> None:
         self.solver, self.progress = solver, progress
+        self.exact = isinstance(solver, str) or solver.exact
         self.used: dict[str, None] = {}
 
     def passes(

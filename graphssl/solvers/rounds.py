@@ -15,6 +15,7 @@ from scipy.sparse import csgraph
 from graphssl.arrays import Array, largest, moved, on_host, row_max, row_sums, sources, zeros
 from graphssl.graph import AffinityGraph
 from graphssl.matrices import assemble
+from graphssl.names import Selection
 from graphssl.scores import TIE, TOLERANCE, Scores
 from graphssl.solvers.refinement import Refiner
 from graphssl.solvers.system import System
@@ -57,7 +58,7 @@ class Rounds:
         share = TOLERANCE - self.carried * R.shape[1]
         passes = self.refiner.passes(system, R, lambda best: share * best)
         for count, (U, error) in enumerate(passes):
-            if rim is None and (error <= share * row_max(U)).all():
+            if not self.refiner.exact or (rim is None and (error <= share * row_max(U)).all()):
                 inherited = self.carried * row_sums(U) if self.carried else 0
                 return U, error + inherited, error == error
             sums = np.maximum(row_sums(np.maximum(U, 0)), 1e-300)
@@ -118,7 +119,8 @@ class Rounds:
 
     def _cut_out(self, rows: Array) -> tuple[System, Array, int]:
         """The system of some rows alone, its right side over `2 ** scale`, and that scale."""
-        W, inverse = self.system.graph.weights[rows], self.system.inverse[rows]
+        whole = self.system.graph
+        W, inverse = whole.weights[rows], self.system.inverse[rows]
         source = sources(W)
         own = np.arange(len(rows), dtype=np.int32, like=rows)
         self.place[rows] = own
@@ -128,7 +130,7 @@ class Rounds:
         inner = assemble(
             W.data[inside], target[inside], np.bincount(source[inside], None, len(rows))
         )
-        graph = AffinityGraph(range(len(rows)), inner, self.system.graph.directed)
+        graph = AffinityGraph(Selection(whole.nodes, rows), inner, whole.directed)
         source, neighbour, weight = source[outside], W.indices[outside], W.data[outside]
         shift = self.system.shift[rows] + np.bincount(source, weight, len(rows))
 

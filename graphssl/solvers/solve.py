@@ -11,7 +11,7 @@ from graphssl.errors import InputError
 from graphssl.graph import AffinityGraph
 from graphssl.progress import Progress
 from graphssl.scores import Scores
-from graphssl.solvers.choice import may_block
+from graphssl.solvers.choice import Solver, may_block
 from graphssl.solvers.floating import solve_floating
 from graphssl.solvers.refinement import Refiner
 from graphssl.solvers.rounds import Rounds
@@ -24,11 +24,11 @@ T = TypeVar("T")
 class Solve:
     """Solves systems on one graph, with the solver that the user chose."""
 
-    def __init__(self, graph: AffinityGraph, solver: str, progress: Progress) -> None:
+    def __init__(self, graph: AffinityGraph, solver: Solver, progress: Progress) -> None:
         self._graph, self._refiner = graph, Refiner(solver, progress)
         self.used = self._refiner.used
         self.notes: dict[str, Any] = {}
-        self.converged = True
+        self.converged = self._refiner.exact
 
     def note(self, **choices: Any) -> None:
         """Add what the rule chose for itself to the report's options."""
@@ -73,7 +73,7 @@ class Solve:
         return Scores(*(np.where(held, a.T, b.T).T for a, b in zip(*parts, strict=True)))
 
     def _held(self, B: Array, shift: Array, fixed: Array, rows: Array) -> Scores:
-        system = System(self._graph, shift, rows & ~fixed)
+        system = System(self._graph, shift, rows & ~fixed, B)
         if B.min() >= 0:
             return Rounds(system, B, fixed, self._refiner).solve()
         # The two signs are solved apart, since the size of a difference says nothing of its error.

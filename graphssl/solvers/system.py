@@ -32,8 +32,11 @@ class System:
     the units of the solution, however large or small the weights are.
     """
 
-    def __init__(self, graph: AffinityGraph, shift: Array, free: Array) -> None:
+    def __init__(
+        self, graph: AffinityGraph, shift: Array, free: Array, B: Array | None = None
+    ) -> None:
         self.graph, self.shift, self.free = graph, shift, free
+        self.B = B  # the rule's right side, whose nonzero rows are the labelled nodes
         diagonal = np.where(free, graph.strengths + shift, 1.0)
         if diagonal.min() < 1e-305:
             raise Stalled(f"a node's weights add up to only {diagonal.min():.0e}")

@@ -1,6 +1,12 @@
 """Every built-in method. They use only graphssl's public names, and register as any plugin does."""
 
 import graphssl
+from graphssl_plugins.coarsening.aggregation import aggregation
+from graphssl_plugins.coarsening.heavy_edge import heavy_edge
+from graphssl_plugins.coarsening.strong_influence import strong_influence
+from graphssl_plugins.interpolation.constant import constant
+from graphssl_plugins.interpolation.smoothed import smoothed
+from graphssl_plugins.interpolation.weighted_average import weighted_average
 from graphssl_plugins.propagation.auto import auto
 from graphssl_plugins.propagation.centred import centred
 from graphssl_plugins.propagation.commute import commute
@@ -29,3 +35,15 @@ def register_weightings(register: graphssl.Register) -> None:
     for weighting in adamic_adar, binary, cosine, gaussian, jaccard, self_tuning:
         register(weighting)
     register(lnp_weights, "lnp")
+
+
+@graphssl.hookimpl
+def register_coarsenings(register: graphssl.Register) -> None:
+    for coarsening in aggregation, heavy_edge, strong_influence:
+        register(coarsening)
+
+
+@graphssl.hookimpl
+def register_interpolations(register: graphssl.Register) -> None:
+    for interpolation in constant, smoothed, weighted_average:
+        register(interpolation)

@@ -1,0 +1,39 @@
+"""The multilevel solver's options."""
+
+from typing import Any
+
+from graphssl.multilevel.scheme import Method, Scheme, check_count
+
+
+class Multilevel:
+    """A solver for `classify` that works through a hierarchy. It serves every symmetric rule.
+
+    Args:
+        exact: True uses the hierarchy to precondition conjugate gradients, and gives the exact
+            solution's classes. False is Zhang and Wang's single pass: coarsen, solve at the top,
+            and refine. That is approximate.
+        sweeps: For the single pass, the smoothing sweeps after each refinement. The paper has 0.
+        levels, coarsening, interpolation, coarse_weights, **options: As for `coarsen`.
+    """
+
+    def __init__(
+        self,
+        levels: int | None = None,
+        *,
+        exact: bool = True,
+        sweeps: int = 20,
+        coarsening: Method = "strong_influence",
+        interpolation: Method = "smoothed",
+        coarse_weights: str = "galerkin",
+        **options: Any,
+    ) -> None:
+        check_count("sweeps", sweeps)
+        self.exact, self.sweeps = exact, sweeps
+        self.scheme = Scheme(coarsening, interpolation, coarse_weights, levels, options)
+
+    def __repr__(self) -> str:
+        scheme = self.scheme
+        return (
+            f"Multilevel(levels={scheme.levels}, exact={self.exact}, sweeps={self.sweeps}, "
+            f"coarsening={scheme.coarsening.name!r}, interpolation={scheme.interpolation.name!r})"
+        )

@@ -1,0 +1,40 @@
+"""Zhang and Wang's three phases: coarsen, classify at the top (3.1.1), and refine (3.1.2)."""
+
+import numpy as np
+
+from graphssl.arrays import Array, row_sums
+from graphssl.multilevel.levels import Levels, scaled
+from graphssl.solvers.iterative import Iterative
+from graphssl.solvers.system import Allowance, error_bound
+
+
+class SinglePass:
+    name = "a single multilevel pass"
+
+    def __init__(self, exact: Iterative, levels: Levels, sweeps: int) -> None:
+        self.exact, self.levels, self.sweeps = exact, levels, sweeps
+        self.top = levels.top_solver(1e-5) or levels.top_iteration()
+        self.relaxations = [
+            exact.A.multiplier(scaled(level.A, -level.step), np.ones(len(level.step)))
+            for level in levels.levels[:-1]
+        ]
+
+    def improve(self, U: Array, R: Array, allowance: Allowance) -> Array:
+        A = self.exact.A
+        for panel in A.panels(R.shape[1]):
+            X = self._solve(A.pack(R[:, panel]) * self.levels.diagonal[:, None], 0)
+            A.unpack(R[:, panel], -1.0, A.times(X))
+            A.unpack(U[:, panel], 1.0, X)
+        self.exact.progress.advance()
+        return error_bound(row_sums(R), *self.exact.certificate, A.system.free)
+
+    def _solve(self, B: Array, k: int) -> Array:
+        if k == len(self.relaxations):
+            return self.top(B)
+        P, level = self.levels.hierarchy.interpolations[k], self.levels.levels[k]
+        X: Array = P @ self._solve(P.T @ B, k + 1)
+        B *= level.step[:, None]
+        for _ in range(self.sweeps):  # X ← X + Ω (B - A X)
+            X, previous = B.copy(), X
+            self.relaxations[k](previous, X, 1.0)
+        return X

@@ -1,0 +1,1 @@
+"""Coarsenings: each says which nodes go on to the next level."""

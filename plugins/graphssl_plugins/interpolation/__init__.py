@@ -1,0 +1,1 @@
+"""Interpolations: each says how the fine nodes take their values from the coarse ones."""
