@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -68,14 +69,17 @@ def _from_matrix():
         for name, (W, y) in graphs.items():
             rows = inputs.draw(y, len(y) // 100)
             given, M = inputs.only(y, rows), sparse.csr_matrix(W)
-            (ours, theirs), _ = race(
-                partial(graphssl.classify, W, given, unlabeled=-1, rule="consistency", alpha=0.99),
-                lambda M=M, rows=rows, y=y: graphlearning.ssl.randomwalk(M, alpha=0.99).fit_predict(
-                    rows, y[rows]
-                ),
-            )
-            times = duration(ours), duration(theirs), f"{theirs / ours:.1f}x"
-            yield name, f"{len(y):,}", classes, *times
+
+            def peer(M=M, rows=rows, y=y):
+                model = graphlearning.ssl.randomwalk(M, alpha=0.99)
+                model.fit_predict(rows, y[rows])
+                return model.prob
+
+            solve = partial(graphssl.classify, W, given, unlabeled=-1)
+            jobs = partial(solve, rule="consistency", alpha=0.99), peer
+            (ours, theirs), (_, scores) = race(*jobs, least=1)
+            ratio = f"{theirs / ours:.1f}x" if np.isfinite(scores).all() else "its scores are NaN"
+            yield name, f"{len(y):,}", classes, duration(ours), duration(theirs), ratio
 
 
 def growth():
@@ -97,6 +101,7 @@ def _growth():
 
 
 def _peak(path, given):
+    warnings.simplefilter("ignore", graphssl.UnreachedWarning)
     W, y = inputs.social(20_000, 10)
     graphssl.classify(W, inputs.only(y, inputs.draw(y, 100)), unlabeled=-1)  # loads numba
     reset_peak()

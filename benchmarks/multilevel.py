@@ -172,7 +172,9 @@ def _clustering():
         graphs[name] = graphssl.from_points(X, weighting="binary").undirected.weights, y
     graphs["social, 100,000 nodes"] = connected(*inputs.social(100_000, 10, seed=1))
     for name, (W, y) in graphs.items():
-        solvers = ["lobpcg"] + ["amg"] * ("social" not in name) + ["arpack"] * (len(y) < 20_000)
+        # On the large graphs the other eigensolvers take minutes.
+        solvers = ["lobpcg"] if "social" in name else ["amg"]
+        solvers += ["lobpcg", "arpack"] * (len(y) < 20_000)
         settings = [(s, a) for s in solvers for a in ("kmeans", "cluster_qr")]
         peer = partial(
             spectral_clustering, sparse.csr_matrix(W).copy(), n_clusters=10, random_state=0

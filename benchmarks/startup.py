@@ -1,11 +1,14 @@
 """What a new process costs: imports on a tiny graph, and compiling on a large one."""
 
+import compileall
 import os
 import subprocess
 import sys
 import tempfile
 from functools import partial
 
+import graphssl
+import graphssl_plugins
 from benchmarks.measure import duration, race, table
 
 KARATE = """
@@ -30,6 +33,8 @@ def python(code, cache):
 
 
 def startup():
+    for package in graphssl, graphssl_plugins:
+        compileall.compile_dir(package.__path__[0], quiet=1)  # as installing does
     with tempfile.TemporaryDirectory() as cache:
         (ours, theirs), _ = race(
             partial(python, KARATE + "import graphssl; graphssl.classify(G).labels", cache),

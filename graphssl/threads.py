@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 WAKING = 2**17  # numbers that a kernel gets through while one thread is woken
+_inside = threading.local()
 
 
 @cache
@@ -48,14 +49,27 @@ def in_parallel(work: Callable[[int, int], object], count: int, size: float = in
     best number of them grows with its root.
     """
     parts = int(min(thread_count(), count, (size / WAKING) ** 0.5))
-    if parts < 2:
+    if parts < 2 or getattr(_inside, "work", False):
         work(0, count)
         return
+
+    def alone(start: int, stop: int) -> None:
+        _inside.work = True  # the threads are all taken, so what this calls stays on its own
+        try:
+            work(start, stop)
+        finally:
+            _inside.work = False
+
     cuts = [count * part // parts for part in range(parts + 1)]
-    others = [_pool().submit(work, cuts[part], cuts[part + 1]) for part in range(1, parts)]
-    work(0, cuts[1])
-    for other in others:
-        other.result()
+    others = [_pool().submit(alone, cuts[part], cuts[part + 1]) for part in range(1, parts)]
+    try:
+        alone(0, cuts[1])
+    except Exception:
+        wait(others)
+        raise
+    for error in [other.exception() for other in others]:
+        if error:
+            raise error
 
 
 @contextmanager

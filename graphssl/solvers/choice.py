@@ -125,7 +125,7 @@ class Choice:
         if seconds < BEARABLE:
             rivals.append((seconds, self.direct))
         if not graph.directed and not self.small:
-            rivals.append((0.01 + 1.2e-7 * work + 100 * step, self.multilevel))
+            rivals.append((0.01 + 1.2e-7 * work + 150 * step, self.multilevel))
         rivals.sort(key=lambda rival: rival[0])
         others = [maker for _, maker in rivals] + self.iterations()
         if not rivals:

@@ -10,10 +10,12 @@ from graphssl.arrays import Array, largest, on_gpu, row_sums, zeros
 from graphssl.progress import Progress
 from graphssl.solvers.operator import Operator
 from graphssl.solvers.system import Allowance, Stalled, error_bound
+from graphssl.threads import in_parallel
 
 Iteration = Callable[[Operator, Array, Array], Iterator[float]]
 DEPTH = 1e-14  # the most that one pass can reduce a residual by
 DIVERGED = 1e12
+SHARED = 200_000  # nodes
 LOOK_EVERY = 1e-4  # the fall in the residual between two looks at the solution
 
 
@@ -45,20 +47,24 @@ class Iterative:
         best = largest(U) if self.passes else zeros(U, len(U))
         self.passes += 1
 
-        for panel in A.panels(R.shape[1]):
-            count = panel.stop - panel.start
-
-            def goal(X: Array, count: int = count) -> float:
+        def correct(panel: slice) -> None:
+            def goal(X: Array) -> float:
                 allowed = allowance(np.maximum(best, A.row_peaks(X)))
                 least = np.where(free, allowed / np.where(free, v, 1.0), np.inf).min()
-                return float(0.9 * least * count / R.shape[1])
+                return float(0.9 * least * (panel.stop - panel.start) / R.shape[1])
 
-            X = self._solve(R[:, panel], goal)
+            with np.errstate(all="ignore"):  # which each thread must say for itself
+                X = self._solve(R[:, panel], goal)
             A.unpack(R[:, panel], -1.0, A.times(X))
             A.unpack(U[:, panel], 1.0, X)
-            del X
-            if panel.stop < R.shape[1]:
-                np.maximum(best, largest(U[:, panel]), out=best)
+
+        # The scores so far ease the goals of the next panels. On a graph this small, a panel for
+        # each thread beats sharing every step.
+        panels, together = A.panels(R.shape[1]), len(R) < SHARED and not on_gpu(R)
+        for wave in (panels[:2], panels[2:]) if together else ([panel] for panel in panels):
+            in_parallel(lambda a, b, wave=wave: list(map(correct, wave[a:b])), len(wave))  # type: ignore[misc]
+            if wave and wave[-1] != panels[-1]:
+                np.maximum(best, largest(U[:, wave[0].start : wave[-1].stop]), out=best)
         return error_bound(row_sums(R), v, Av, free)
 
     def _solve(
