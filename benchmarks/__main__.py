@@ -5,7 +5,7 @@ import re
 import warnings
 from pathlib import Path
 
-from benchmarks import gpu, graphs, machine, multilevel, points, startup
+from benchmarks import gpu, graphs, machine, multilevel, points, startup, walks
 
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 TABLES = {
@@ -18,6 +18,7 @@ TABLES = {
     "choice": multilevel.social_choice,
     "single-pass": multilevel.single_pass,
     "clustering": multilevel.clustering,
+    "walks": walks.commute_times,
     "lnp": points.lnp_weights,
     "neighbours": points.neighbours,
     "points": points.points_to_labels,
@@ -43,7 +44,7 @@ def main():
             print("skipped: it needs GRAPHSSL_DATA or a GPU")
             continue
         place = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        PAGE.write_text(place.sub(text + "\n", PAGE.read_text("utf-8")), "utf-8")
+        PAGE.write_text(place.sub(text + "\n", PAGE.read_text("utf-8"), count=1), "utf-8")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,8 @@
 """Give it a graph, or points, and a few labels, and it labels the rest."""
 
+from importlib import import_module
+
+from graphssl import calculus, walks
 from graphssl.arrays import Array, on_host, row_sums
 from graphssl.classification import classify
 from graphssl.clustering import Clustering, cluster
@@ -11,7 +14,7 @@ from graphssl.jit import kernel
 from graphssl.matrices import from_matrix
 from graphssl.multilevel.hierarchy import Hierarchy, coarsen
 from graphssl.multilevel.settings import Multilevel
-from graphssl.plugin import Plugin, check_between, follows_edges
+from graphssl.plugin import Plugin, check_between, claims, follows_edges
 from graphssl.points.building import from_points
 from graphssl.prediction import Prediction
 from graphssl.registry import available, register
@@ -45,7 +48,9 @@ __all__ = [
     "Split",
     "UnreachedWarning",
     "available",
+    "calculus",
     "check_between",
+    "claims",
     "classify",
     "cluster",
     "coarsen",
@@ -59,4 +64,11 @@ __all__ = [
     "on_host",
     "register",
     "row_sums",
+    "walks",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name != "testing":  # which needs an extra, and so is imported on first use
+        raise AttributeError(f"module 'graphssl' has no attribute {name!r}")
+    return import_module("graphssl.testing")

@@ -93,3 +93,10 @@ def _fold(block: Array, start: str, step: str) -> Array:
     from graphssl.gpu.rows import fold
 
     return fold(block, start, step)
+
+
+def scaled(M: Sparse, rows: Array | None = None, columns: Array | None = None) -> Sparse:
+    """diag(rows) M diag(columns)."""
+    data = M.data if rows is None else M.data * np.repeat(rows, np.diff(M.indptr))
+    data = data if columns is None else data * columns[M.indices]
+    return type(M)((data, M.indices, M.indptr), shape=M.shape)

@@ -64,7 +64,8 @@ def classify(
     plugin = resolve("propagation", rule)
     options = plugin.options(options)
     check_solver(solver)
-    if plugin.follows_edges and isinstance(solver, Multilevel):
+    one_way = plugin.declared("follows_edges", False)
+    if one_way and isinstance(solver, Multilevel):
         raise InputError(
             f"Multilevel needs a symmetric rule, and {plugin.name!r} follows edges one way. Use "
             "rule='consistency' on the same graph, as examples/lnp_multilevel.py does: it keeps "
@@ -83,7 +84,7 @@ def classify(
         gpu=solver == "gpu",
     )
     graph = given.uploaded if solver == "gpu" and not on_gpu(given.weights) else given
-    graph = graph if plugin.follows_edges else graph.undirected
+    graph = graph if one_way else graph.undirected
     rows, columns = (moved(array, graph.components) for array in labelled)
     seeds = Seeds(FrozenList(classes), rows, columns, graph.components)
 

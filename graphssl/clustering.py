@@ -7,10 +7,9 @@ import numpy as np
 from scipy.linalg import qr
 from scipy.sparse import csc_array
 
-from graphssl.arrays import Array, on_host
+from graphssl.arrays import Array
 from graphssl.errors import InputError
-from graphssl.graph import AffinityGraph
-from graphssl.inputs import as_graph
+from graphssl.inputs import undirected_on_host
 from graphssl.labelling import Labelling
 from graphssl.memory import require_memory
 from graphssl.multilevel.scheme import Method, Scheme, check_count
@@ -61,8 +60,7 @@ def cluster(
     """
     scheme = Scheme(coarsening, interpolation, coarse_weights, levels, options)
     check_count("k", k)
-    graph = as_graph(G, weight, self_loops=False).undirected
-    graph = AffinityGraph(graph.nodes, on_host(graph.weights), directed=False)
+    graph = undirected_on_host(G, weight)
     n, sizes = len(graph), np.bincount(graph.components)
     if not 1 <= k <= n:
         raise InputError(f"k must be from 1 to the {n:,} nodes, not {k}.")

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from typing import Any
 
+from graphssl.arrays import on_gpu
 from graphssl.errors import InputError
 from graphssl.graph import AffinityGraph
 from graphssl.matrices import view_matrix
@@ -19,3 +20,10 @@ def as_graph(G: Any, weight: Hashable | None, self_loops: bool, gpu: bool = Fals
     if self_loops and not G.weights.diagonal().any():
         raise InputError("self_loops=True has no effect here. Pass it where the graph is made.")
     return G
+
+
+def undirected_on_host(G: Any, weight: Hashable | None) -> AffinityGraph:
+    graph = as_graph(G, weight, self_loops=False).undirected
+    return (
+        AffinityGraph(graph.nodes, graph.weights.get(), False) if on_gpu(graph.weights) else graph
+    )

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -24,6 +24,19 @@ def follows_edges(rule: F) -> F:
     """Mark a rule that wants a directed graph as it is, and not as W + Wᵀ."""
     rule.follows_edges = True  # type: ignore[attr-defined]
     return rule
+
+
+def claims(*theorems: str, order_dependent: bool = False) -> Callable[[F], F]:
+    """Name further properties that `graphssl.testing` is to check of a plugin.
+
+    `order_dependent` excuses it from giving the same answer whatever the order of the nodes.
+    """
+
+    def declare(function: F) -> F:
+        vars(function).update(claims=theorems, order_dependent=order_dependent)
+        return function
+
+    return declare
 
 
 def check_between(name: str, value: object, low: float, high: float = float("inf")) -> None:
@@ -53,10 +66,12 @@ class Plugin:
     def __repr__(self) -> str:
         return f"<{self.kind} plugin {self.name!r} from {self.provider}>"
 
-    @property
-    def follows_edges(self) -> bool:
-        inner = self.function.func if isinstance(self.function, partial) else self.function
-        return getattr(inner, "follows_edges", False)
+    def declared(self, name: str, default: Any) -> Any:
+        """What a decorator has said of the function, even if it is wrapped in partials."""
+        function = self.function
+        while not hasattr(function, name) and hasattr(function, "func"):
+            function = function.func
+        return getattr(function, name, default)
 
     @cached_property
     def _parameters(self) -> list[inspect.Parameter]:

@@ -4,6 +4,7 @@ import doctest
 import re
 import runpy
 import sys
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -36,11 +37,22 @@ def test_a_page_s_links_lead_somewhere(page):
 
 @pytest.mark.parametrize(
     "name",
-    ["available", "classify", "cluster", "coarsen", "from_matrix", "from_networkx", "from_points"],
+    [
+        "available",
+        "classify",
+        "cluster",
+        "coarsen",
+        "from_matrix",
+        "from_networkx",
+        "from_points",
+        "walks.hitting_times",
+        "walks.commute_times",
+        "calculus.cost",
+    ],
 )
 def test_a_docstring_s_example(name):
-    function = getattr(graphssl, name)
-    (example,) = doctest.DocTestFinder().find(function, globs={name: function})
+    function = attrgetter(name)(graphssl)
+    (example,) = doctest.DocTestFinder().find(function, globs={function.__name__: function})
     outcome = doctest.DocTestRunner().run(example)
     assert outcome.attempted
     assert not outcome.failed

@@ -14,7 +14,7 @@ import graphssl
 from benchmarks import inputs
 from graphssl import InputError, classify, from_points
 from graphssl.points.exact import exact_nearest
-from tests.strategies import graphs
+from graphssl.testing import graphs
 from tests.test_search import KINDS, awkward, check
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")

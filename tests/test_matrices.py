@@ -6,7 +6,7 @@ from scipy import sparse
 
 import graphssl
 from graphssl import InputError, classify, from_matrix
-from tests.strategies import graphs
+from graphssl.testing import graphs
 
 KARATE = nx.karate_club_graph()
 LEADERS = {0: "a", 33: "b"}

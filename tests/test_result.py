@@ -25,7 +25,7 @@ def test_it_prints_the_counts_and_the_method(result):
     lines = [line.split() for line in str(result).splitlines()]
     assert lines[0] == ["Result:", "5", "nodes,", "2", "labelled,", "1", "unreached"]
     assert lines[2:4] == [["1", "1", "1"], ["2", "1", "1"]]
-    assert lines[4][:3] == ["consistency(alpha=0.5)", "by", "direct:"]
+    assert lines[4][:3] == ["consistency(alpha=0.5,", "diagonal=0,", "fit='all')"]
 
 
 def test_many_classes_print_briefly():

@@ -6,8 +6,8 @@ With Ω a sweep's step, the cycle equals `(2Ω - ΩAΩ) + P̄ (the next level's 
 
 import numpy as np
 
-from graphssl.arrays import Array
-from graphssl.multilevel.levels import Levels, scaled
+from graphssl.arrays import Array, scaled
+from graphssl.multilevel.levels import Levels
 from graphssl.solvers.operator import Operator
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from graphssl.arrays import Array, Sparse, on_host
+from graphssl.arrays import Array, Sparse
 from graphssl.errors import InputError
 from graphssl.graph import AffinityGraph
-from graphssl.inputs import as_graph
+from graphssl.inputs import undirected_on_host
 from graphssl.labels import rows_of
 from graphssl.multilevel.scheme import Method, Scheme, laplacian, product, project
 from graphssl.names import FrozenList, Selection
@@ -113,8 +113,8 @@ def coarsen(
     scheme = Scheme(coarsening, interpolation, coarse_weights, levels, options)
     if isinstance(keep, str) or not isinstance(keep, Iterable):
         raise InputError(f"keep must be a collection of nodes, such as [{keep!r}].")
-    given = as_graph(G, weight, self_loops=False).undirected
-    graph = AffinityGraph(given.nodes, on_host(given.weights).copy(), directed=False)
+    given = undirected_on_host(G, weight)
+    graph = AffinityGraph(given.nodes, given.weights.copy(), directed=False)
     kept = np.zeros(len(graph), bool)
     names = keep.keys() if hasattr(keep, "keys") else keep  # labels, as a mapping or a Series
     kept[rows_of(list(dict.fromkeys(names)), graph.nodes, "kept")] = True

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import diags_array
 from scipy.sparse.linalg import cg
 
-from graphssl.arrays import Array, Sparse
+from graphssl.arrays import Array, Sparse, scaled
 from graphssl.multilevel.hierarchy import Hierarchy
 from graphssl.multilevel.scheme import Scheme, project
 from graphssl.solvers.direct import factorisation_seconds, factorised
@@ -84,10 +84,3 @@ class Levels:
             return X
 
         return solve_top
-
-
-def scaled(M: Sparse, rows: Array | None = None, columns: Array | None = None) -> Sparse:
-    """diag(rows) M diag(columns)."""
-    data = M.data if rows is None else M.data * np.repeat(rows, np.diff(M.indptr))
-    data = data if columns is None else data * columns[M.indices]
-    return csr_array((data, M.indices, M.indptr), shape=M.shape)

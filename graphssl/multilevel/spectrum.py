@@ -3,9 +3,8 @@
 import numpy as np
 from scipy.linalg import eigh
 
-from graphssl.arrays import Array
+from graphssl.arrays import Array, scaled
 from graphssl.multilevel.hierarchy import Hierarchy
-from graphssl.multilevel.levels import scaled
 from graphssl.multilevel.scheme import Scheme
 from graphssl.progress import Progress
 from graphssl.solvers.operator import Multiplier, Operator

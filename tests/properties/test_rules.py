@@ -9,11 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import graphssl
+from graphssl.testing import graphs, problems
 from graphssl_plugins.propagation.lnp import iterates
 from tests.reference import clear, exact_scores
-from tests.strategies import alphas, graphs, problems
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
+alphas = st.floats(0.01, 0.999)
 
 
 def normalised(G):
@@ -40,7 +41,7 @@ def test_i_minus_alpha_w_has_a_nonnegative_bounded_inverse(G, alpha):
     assert inverse.sum(axis=1).max() <= (1 + 1e-9) / (1 - alpha)
 
 
-@given(problems(directed=False), st.floats(0.01, 0.95))
+@given(problems(directed=False, decades=2), st.floats(0.01, 0.95))
 def test_spreading_tends_to_the_closed_form(problem, alpha):
     (S, _), Y = normalised(problem[0]), one_hot(*problem)
     F = Y
@@ -50,7 +51,7 @@ def test_spreading_tends_to_the_closed_form(problem, alpha):
     np.testing.assert_allclose(result.scores, F, atol=1e-9)
 
 
-@given(problems(), st.floats(0.01, 0.95))
+@given(problems(decades=2), st.floats(0.01, 0.95))
 def test_lnp_iterates_approach_the_closed_form_within_both_bounds(problem, alpha):
     limit, _ = exact_scores(*problem, "lnp", alpha)
     previous = Y = one_hot(*problem)
@@ -62,7 +63,7 @@ def test_lnp_iterates_approach_the_closed_form_within_both_bounds(problem, alpha
         previous = F
 
 
-@given(problems(connected=True))
+@given(problems(connected=True, decades=2))
 def test_maximum_principle(solver, problem):
     G, labels = problem
     F = graphssl.classify(G, labels, rule="harmonic", solver=solver).scores
@@ -72,7 +73,7 @@ def test_maximum_principle(solver, problem):
     np.testing.assert_allclose(F.sum(axis=1), 1, atol=1e-5)
 
 
-@given(problems(), st.randoms())
+@given(problems(decades=2), st.randoms())
 def test_renaming_and_reordering_nodes_changes_nothing(rule, problem, random):
     G, labels = problem
     order = random.sample(list(G), len(G))
@@ -114,7 +115,7 @@ def test_extreme_weights_give_the_exact_class_or_an_error(solver, rule, problem)
         assert result.labels[node] == labels.get(node, result.classes[F[node].argmax()])
 
 
-@given(problems())
+@given(problems(decades=2))
 def test_probabilities_are_distributions_in_the_order_of_the_scores(rule, problem):
     G, labels = problem
     result = graphssl.classify(G, labels, rule=rule)

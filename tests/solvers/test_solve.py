@@ -11,7 +11,7 @@ import graphssl
 from benchmarks import inputs
 from graphssl import InputError, SolverError, classify
 from graphssl.solvers import choice
-from tests.strategies import graphs
+from graphssl.testing import graphs
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
 
@@ -22,7 +22,7 @@ def solved(G, B, solver="auto", **system):
     return classify(G, labels, rule=lambda graph, seeds, solve: solve(B, **system), solver=solver)
 
 
-@given(graphs(directed=False, connected=True), st.integers(0, 99))
+@given(graphs(directed=False, connected=True, decades=2), st.integers(0, 99))
 def test_any_shift_fixed_rows_and_signs(solver, G, seed):
     rng, n = np.random.default_rng(seed), len(G)
     B = rng.normal(size=(n, 2)) * (rng.random((n, 1)) < 0.5)

@@ -1,9 +1,10 @@
 import numpy as np
 
-from graphssl import AffinityGraph, Array, Split, check_between
+from graphssl import AffinityGraph, Array, Split, check_between, claims
 from graphssl_plugins.loops import run
 
 
+@claims("aggregates", "scale_invariant", order_dependent=True)
 def aggregation(graph: AffinityGraph, keep: Array, *, theta: float = 0.5) -> Split:
     """Aggregates of a root and its neighbours.
 

@@ -1,9 +1,10 @@
 import numpy as np
 
-from graphssl import AffinityGraph, Array, Split
+from graphssl import AffinityGraph, Array, Split, claims
 from graphssl_plugins.loops import run
 
 
+@claims("aggregates", "scale_invariant", order_dependent=True)
 def heavy_edge(graph: AffinityGraph, keep: Array) -> Split:
     """Match each node with its heaviest unmatched neighbour. At most half the nodes go."""
     own = np.arange(len(graph))

@@ -1,9 +1,10 @@
 import numpy as np
 
-from graphssl import AffinityGraph, Array, InputError, Split, check_between
+from graphssl import AffinityGraph, Array, InputError, Split, check_between, claims
 from graphssl_plugins.loops import run
 
 
+@claims("scale_invariant", order_dependent=True)
 def strong_influence(
     graph: AffinityGraph, keep: Array, *, delta: float = 0.1, reading: str = "aggregate"
 ) -> Split:

@@ -1,9 +1,10 @@
 from typing import Any
 
-from graphssl import AffinityGraph, Split
+from graphssl import AffinityGraph, Split, claims
 from graphssl_plugins.interpolation.rows import averaged, membership
 
 
+@claims("local", "scale_invariant")
 def weighted_average(graph: AffinityGraph, split: Split, *, truncate: int | None = None) -> Any:
     """A fine node is the weighted mean of its coarse neighbours (Zhang and Wang, 10).
 

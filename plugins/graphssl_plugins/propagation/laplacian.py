@@ -1,6 +1,7 @@
-from graphssl import AffinityGraph, Scores, Seeds, Solve, check_between
+from graphssl import AffinityGraph, Scores, Seeds, Solve, check_between, claims
 
 
+@claims("nonnegative", "maximum_principle", "class_symmetric")
 def laplacian(graph: AffinityGraph, seeds: Seeds, solve: Solve, *, mu: float = 1.0) -> Scores:
     """mu (mu I + L)⁻¹ Y: unnormalised regularisation (Zhou and Schölkopf, section 4)."""
     check_between("mu", mu, 0)

@@ -2,11 +2,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from graphssl import AffinityGraph, Array, Scores, Seeds, Solve, check_between, follows_edges
+from graphssl import (
+    AffinityGraph,
+    Array,
+    Scores,
+    Seeds,
+    Solve,
+    check_between,
+    claims,
+    follows_edges,
+)
 from graphssl_plugins.propagation.shift import walk_shift
 
 
 @follows_edges
+@claims("nonnegative", "maximum_principle", "scale_invariant", "class_symmetric")
 def lnp(
     graph: AffinityGraph,
     seeds: Seeds,

@@ -1,9 +1,10 @@
 import numpy as np
 
-from graphssl import Array, Edges, on_host
+from graphssl import Array, Edges, claims, on_host
 from graphssl_plugins.weighting.overlap import common, ends_of, neighbour_sets
 
 
+@claims("symmetric", "keeps_edges")
 def adamic_adar(edges: Edges) -> Array:
     """The present weight times 1 + the sum of 1 / log(degree) over the common neighbours.
 

@@ -1,10 +1,11 @@
 import numpy as np
 
-from graphssl import Array, Edges, InputError
+from graphssl import Array, Edges, InputError, claims
 
 NUMBERS = 2**21  # held at once
 
 
+@claims("symmetric", "scale_invariant", "rotation_invariant")
 def cosine(edges: Edges) -> Array:
     """The cosine of the angle between the ends' features, or 0 if that is negative."""
     X = edges.features

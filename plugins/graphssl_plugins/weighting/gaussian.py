@@ -1,10 +1,11 @@
 import numpy as np
 
-from graphssl import Array, Edges, check_between
+from graphssl import Array, Edges, check_between, claims
 
 WEAKEST = 1e-8
 
 
+@claims("symmetric", "translation_invariant", "rotation_invariant")
 def gaussian(edges: Edges, *, sigma: float | None = None) -> Array:
     """exp(-distance² / 2 sigma²) (Zhou and Schölkopf, section 2).
 

@@ -1,9 +1,10 @@
 import numpy as np
 
-from graphssl import Array, Edges, on_host
+from graphssl import Array, Edges, claims, on_host
 from graphssl_plugins.weighting.overlap import common, ends_of, neighbour_sets
 
 
+@claims("symmetric", "keeps_edges")
 def jaccard(edges: Edges) -> Array:
     """The present weight times the share of the ends' neighbourhoods that they have in common.
 

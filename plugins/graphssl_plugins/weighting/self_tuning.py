@@ -1,9 +1,10 @@
 import numpy as np
 
-from graphssl import Array, Edges
+from graphssl import Array, Edges, claims
 from graphssl_plugins.weighting.gaussian import WEAKEST, decay
 
 
+@claims("symmetric", "keeps_edges", "translation_invariant", "rotation_invariant")
 def self_tuning(edges: Edges) -> Array:
     """exp(-distance² / the two ends' local scales) (Zelnik-Manor and Perona 2004).
 

@@ -8,7 +8,7 @@ wide      patches with too many neighbours to form G
 
 import numpy as np
 
-from graphssl import Array, Edges, InputError
+from graphssl import Array, Edges, InputError, claims
 from graphssl_plugins.weighting.lnp.gram import gram_matrices
 from graphssl_plugins.weighting.lnp.program import solve_programs
 from graphssl_plugins.weighting.lnp.wide import wide_patch
@@ -18,6 +18,7 @@ NUMBERS = 2**21  # of Gram matrices held at once
 SMALL = 2**22  # steps of work that NumPy gets through before numba could be imported
 
 
+@claims("row_stochastic", "scale_invariant", "translation_invariant", "rotation_invariant")
 def lnp_weights(edges: Edges) -> Array:
     """The nonnegative weights, summing to 1, that best rebuild each node from its neighbours."""
     X = edges.features

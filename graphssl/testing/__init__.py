@@ -1,0 +1,30 @@
+"""Property tests for your own plugins. It needs the extra `testing`.
+
+strategies   Hypothesis strategies for graphs, point sets and labelled problems
+case         one input, and the code that rebuilds it
+running      run a plugin of each kind on a case
+properties   what every plugin must satisfy, and the theorems that one may claim
+checks       search for the smallest input that breaks a property
+"""
+
+from graphssl.testing.checks import (
+    as_tests,
+    check_coarsening,
+    check_interpolation,
+    check_rule,
+    check_weighting,
+    replay,
+)
+from graphssl.testing.strategies import graphs, point_sets, problems
+
+__all__ = [
+    "as_tests",
+    "check_coarsening",
+    "check_interpolation",
+    "check_rule",
+    "check_weighting",
+    "graphs",
+    "point_sets",
+    "problems",
+    "replay",
+]

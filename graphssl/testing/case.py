@@ -1,0 +1,49 @@
+"""One input for a plugin of any kind."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hypothesis import strategies as st
+
+from graphssl.arrays import Array
+from graphssl.testing.strategies import point_sets, problems
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A graph on the nodes 0 to n - 1, which may be in any order."""
+
+    G: Any
+    labels: dict[int, str]  # for a coarsening or an interpolation, the nodes to keep
+    order: list[int]  # another order of the nodes
+    X: Array | None = None  # row i holds the features of node i
+
+    def reordered(self, order: list[int]) -> "Case":
+        return self._rebuilt(order, list(self.G.edges(data="weight"))[::-1])
+
+    def heavier(self, factor: float) -> "Case":
+        return self._rebuilt(
+            list(self.G), [(u, v, w * factor) for u, v, w in self.G.edges(data="weight")]
+        )
+
+    def _rebuilt(self, nodes: list[int], edges: list[Any]) -> "Case":
+        G = type(self.G)()
+        G.add_nodes_from(nodes)
+        G.add_weighted_edges_from(edges)
+        return replace(self, G=G)
+
+    def code(self) -> list[str]:
+        """Lines that define G, labels, order and X."""
+        return [
+            f"G = nx.empty_graph({len(self.G)}, nx.{type(self.G).__name__})",
+            f"G.add_weighted_edges_from({list(self.G.edges(data='weight'))})",
+            f"labels, order = {self.labels}, {self.order}",
+            f"X = {None if self.X is None else self.X.tolist()}",
+        ]
+
+
+@st.composite
+def cases(draw: st.DrawFn, kind: str) -> Case:
+    G, labels = draw(problems(directed=None if kind in ("weighting", "propagation") else False))
+    X = draw(point_sets(size=len(G))) if kind == "weighting" else None
+    return Case(G, labels, list(draw(st.permutations(list(G)))), X)

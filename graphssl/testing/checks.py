@@ -1,0 +1,150 @@
+"""Search for the smallest input on which a plugin breaks a property."""
+
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from hypothesis import HealthCheck, Phase, given, settings
+
+from graphssl.errors import InputError, SolverError, UnreachedWarning, listing
+from graphssl.plugin import Plugin
+from graphssl.registry import available, resolve
+from graphssl.testing.case import Case, cases
+from graphssl.testing.properties import ALWAYS, CLAIMS, Property, properties_of
+
+Method = str | Callable[..., Any]
+EXAMPLES = 60  # a property
+SHRINKING = 4.0  # seconds
+
+
+def check(kind: str, method: Method, /, *, examples: int = EXAMPLES, **options: Any) -> None:
+    """Hold a plugin, given by name or as a function, to all its properties.
+
+    Args:
+        examples: How many inputs to try for each property. They are the same in every run.
+        **options: The plugin's own.
+
+    Raises:
+        AssertionError: With the property's name, and the smallest failing input as code.
+    """
+    for name in properties_of(_plugin(kind, method, options)):
+        _search(kind, method, options, name, examples)
+
+
+check_weighting = partial(check, "weighting")
+check_rule = partial(check, "propagation")
+check_coarsening = partial(check, "coarsening")
+check_interpolation = partial(check, "interpolation")
+
+
+def as_tests(kind: str, method: Method, /, *, examples: int = EXAMPLES, **options: Any) -> Any:
+    """A pytest function with one case a property: `test_mine = as_tests("weighting", mine)`."""
+    import pytest
+
+    @pytest.mark.parametrize("name", list(properties_of(_plugin(kind, method, options))))
+    def test(name: str) -> None:
+        _search(kind, method, options, name, examples)
+
+    return test
+
+
+def replay(
+    kind: str, method: Method, name: str, G: Any, labels: Any, order: Any, X: Any, /, **options: Any
+) -> None:
+    """Check one property on one input. A failed check prints a call of this."""
+    plugin = _plugin(kind, method, options)
+    _holds(_property(plugin, name), plugin, Case(G, labels, order, X and np.array(X, float)))
+
+
+def _plugin(kind: str, method: Method, options: dict[str, Any]) -> Plugin:
+    kind = "propagation" if kind == "rule" else kind
+    if kind not in CLAIMS:
+        raise InputError(f"There is no kind of plugin {kind!r}. They are: {listing(CLAIMS)}.")
+    plugin = resolve(kind, method)
+    plugin.options(options)
+    return replace(plugin, function=partial(plugin.function, **options))
+
+
+def _property(plugin: Plugin, name: str) -> Property:
+    return {p.__name__: p for p in ALWAYS + CLAIMS[plugin.kind]}[name]
+
+
+def _holds(claim: Property, plugin: Plugin, case: Case) -> None:
+    with (
+        warnings.catch_warnings(action="ignore", category=UnreachedWarning),
+        np.errstate(all="ignore"),
+    ):
+        claim(plugin, case)
+
+
+def _search(kind: str, method: Method, options: dict[str, Any], name: str, examples: int) -> None:
+    plugin = _plugin(kind, method, options)
+    claim = _property(plugin, name)
+    # Verdicts are remembered, so that a plugin that fails by chance still shrinks.
+    failures: dict[str, Exception] = {}
+    smallest, deadline, solved = "", float("inf"), 0
+
+    @settings(
+        max_examples=examples,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate, Phase.shrink],
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(cases(plugin.kind))
+    def search(case: Case) -> None:
+        nonlocal smallest, deadline, solved
+        code = "\n".join(case.code())
+        if code not in failures and time.monotonic() < deadline:
+            try:
+                _holds(claim, plugin, case)
+                solved += 1
+            except SolverError:
+                pass  # weights too extreme to prove anything: the solver's right, not a fault
+            except Exception as error:
+                failures[code], deadline = error, min(deadline, time.monotonic() + SHRINKING)
+        if code in failures:
+            smallest = code
+            raise AssertionError
+
+    try:
+        search()
+    except Exception:
+        if not failures:
+            raise
+    title = f"The {plugin.kind} plugin {plugin.name!r} fails the property {name!r}"
+    if failures:
+        error = failures[smallest]
+        cause = error if isinstance(error, AssertionError | InputError) else repr(error)
+        code = _replay_code(plugin, method, options, name, smallest)
+        raise AssertionError(f"{title}: {cause}\n\nTo see it again:\n\n{code}") from error
+    if not solved:
+        raise AssertionError(f"{title}: no system that it stated could be solved")
+
+
+def _replay_code(
+    plugin: Plugin, method: Method, options: dict[str, Any], name: str, case: str
+) -> str:
+    lines = ["import networkx as nx", "from graphssl.testing import replay"]
+    function = method.func if isinstance(method, partial) else method
+    options = getattr(method, "keywords", {}) | options
+    module = sys.modules.get(getattr(function, "__module__", ""))
+    if isinstance(method, str) or method in available()[plugin.kind].values():
+        reference = repr(plugin.name)
+    elif (
+        module and getattr(module, plugin.name, None) is function and module.__name__ != "__main__"
+    ):
+        lines.append(f"from {module.__name__} import {(reference := plugin.name)}")
+    else:
+        reference = plugin.name if plugin.name.isidentifier() else "plugin"
+        lines.append(f"# {reference} is your function, which cannot be imported by name.")
+    arguments = [repr(plugin.kind), reference, repr(name), "G, labels, order, X"]
+    arguments += [f"{option}={value!r}" for option, value in options.items()]
+    return "\n".join([*lines, case, f"replay({', '.join(arguments)})"])

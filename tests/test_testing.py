@@ -1,0 +1,164 @@
+"""The kit passes every built-in plugin, and catches broken ones under the right property."""
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import Phase, find, settings
+from scipy.sparse import diags_array
+
+import graphssl
+from graphssl import InputError, Split, claims, testing
+from graphssl.testing import as_tests
+
+BUILT_IN = graphssl.available()
+average = BUILT_IN["interpolation"]["weighted_average"]
+chance = np.random.default_rng(0)
+
+for kind, plugins in BUILT_IN.items():
+    for name in plugins:
+        globals()[f"test_{kind}_{name}"] = as_tests(kind, name, examples=30)
+test_consistency_variants = as_tests("rule", "consistency", fit="labelled", examples=30)
+test_the_literal_reading = as_tests("coarsening", "strong_influence", reading="literal", delta=0.4)
+
+
+def divides_by_zero(edges):
+    return 1 / edges.distance
+
+
+def goes_negative(edges):
+    return 1 - edges.distance
+
+
+def counts_edges(edges):
+    return 1.0 + np.arange(len(edges))
+
+
+def clips_in_place(edges):
+    edges.weight[edges.weight > 1] = 1
+    return edges.weight
+
+
+@claims("row_stochastic")
+def forgets_to_normalise(edges):
+    return edges.weight
+
+
+def divides_by_the_degree(graph, seeds, solve):
+    return seeds.Y / graph.strengths[:, None]
+
+
+def adds_noise(graph, seeds, solve):
+    return seeds.Y + chance.random(seeds.Y.shape)
+
+
+def favours_early_nodes(graph, seeds, solve):
+    return solve(seeds.Y, shift=1.0 + np.arange(len(graph)))
+
+
+@claims("maximum_principle")
+def overshoots(graph, seeds, solve):
+    return solve(seeds.Y, shift=graph.degrees / 100) * graph.degrees[:, None]
+
+
+@claims("scale_invariant")
+def has_a_unit(graph, seeds, solve):
+    return solve(seeds.Y, shift=1.0)
+
+
+def drops_labelled_nodes(graph, keep):
+    return ~keep | (graph.weights @ ~keep == 0)
+
+
+def strands_nodes(graph, keep):
+    return keep.copy()
+
+
+def takes_every_other(graph, keep):
+    coarse = keep | (np.arange(len(graph)) % 2 == 0)
+    return coarse | (graph.weights @ coarse == 0)
+
+
+def reuses_keep(graph, keep):
+    keep[:] = True
+    return Split(keep)
+
+
+def loses_mass(graph, split):
+    return diags_array(np.where(split.coarse, 1, 0.9)) @ average(graph, split)
+
+
+def moves_coarse_nodes(graph, split):
+    return average(graph, split)[:, ::-1]
+
+
+def keeps_the_first(graph, split):
+    return average(graph, split, truncate=1)
+
+
+@claims("local", order_dependent=True)
+def reaches_too_far(graph, split):
+    return BUILT_IN["interpolation"]["smoothed"](graph, split)
+
+
+@pytest.mark.parametrize(
+    ("check", "plugin", "name"),
+    [
+        (testing.check_weighting, divides_by_zero, "contract"),
+        (testing.check_weighting, goes_negative, "contract"),
+        (testing.check_weighting, counts_edges, "node_order"),
+        (testing.check_weighting, clips_in_place, "inputs_unchanged"),
+        (testing.check_weighting, forgets_to_normalise, "row_stochastic"),
+        (testing.check_rule, divides_by_the_degree, "contract"),
+        (testing.check_rule, adds_noise, "determinism"),
+        (testing.check_rule, favours_early_nodes, "node_order"),
+        (testing.check_rule, overshoots, "maximum_principle"),
+        (testing.check_rule, has_a_unit, "scale_invariant"),
+        (testing.check_coarsening, drops_labelled_nodes, "contract"),
+        (testing.check_coarsening, strands_nodes, "contract"),
+        (testing.check_coarsening, takes_every_other, "node_order"),
+        (testing.check_coarsening, reuses_keep, "inputs_unchanged"),
+        (testing.check_interpolation, loses_mass, "contract"),
+        (testing.check_interpolation, moves_coarse_nodes, "contract"),
+        (testing.check_interpolation, keeps_the_first, "node_order"),
+        (testing.check_interpolation, reaches_too_far, "local"),
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_a_broken_plugin_is_caught_with_a_small_case_that_runs(check, plugin, name):
+    with pytest.raises(
+        AssertionError, match=f"'{plugin.__name__}' fails the property '{name}'"
+    ) as caught:
+        check(plugin)
+    scope = {}
+    with pytest.raises((AssertionError, graphssl.PluginError)):
+        exec(str(caught.value).split("To see it again:")[1], scope)
+    assert len(scope["G"]) <= 6
+
+
+def test_claims_and_options_that_do_not_exist():
+    with pytest.raises(InputError, match=r"cannot claim 'fast'.*'symmetric'"):
+        testing.check_weighting(claims("fast")(lambda edges: edges.weight))
+    with pytest.raises(InputError, match="no option 'sgima'"):
+        testing.check_weighting("gaussian", sgima=1)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "wanted"),
+    [
+        (
+            testing.graphs(directed=False),
+            lambda G: G.number_of_edges() > 2 and not nx.is_connected(G),
+        ),
+        (testing.graphs(), lambda G: len(G) > 6 and len(G[0]) >= len(G) - 1),
+        (testing.graphs(), lambda G: any(not 1e-4 < w < 1e4 for *_, w in G.edges(data="weight"))),
+        (
+            testing.point_sets(),
+            lambda X: X.any(axis=1).all() and len(np.unique(X, axis=0)) < len(X),
+        ),
+    ],
+    ids=["disconnected", "hub", "extreme weights", "duplicates"],
+)
+def test_the_strategies_reach_hard_cases(strategy, wanted):
+    assert wanted(
+        find(strategy, wanted, settings=settings(max_examples=60, phases=[Phase.generate]))
+    )
