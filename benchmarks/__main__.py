@@ -23,7 +23,6 @@ TABLES = {
     "neighbours": points.neighbours,
     "points": points.points_to_labels,
     "large-points": points.large_points,
-    "usps": points.usps_errors,
     "gpu-machine": gpu.card,
     "gpu-graph": gpu.large_graph,
     "gpu-sizes": gpu.sizes,

@@ -182,7 +182,7 @@ def _clustering():
         jobs = [partial(peer, eigen_solver=s, assign_labels=a) for s, a in settings]
         with warnings.catch_warnings(action="ignore"):
             times, found = race(
-                lambda W=W: graphssl.cluster(W, 10).columns, *jobs, patience=3, least=1
+                lambda W=W: graphssl.cluster(W, 10).columns, *jobs, patience=3, least=4
             )
         best = 1 + int(np.argmin(times[1:]))
         scores = [f"{adjusted_rand_score(y, found[k]):.3f}" for k in (0, best)]

@@ -125,21 +125,3 @@ def _complete():
     build = {"k": None, "weighting": "gaussian", "sigma": 1.25}
     _, cost, accuracy = _timed(2 * X - 1, y, 100, build, rule="consistency", alpha=0.95)
     return "USPS", "complete Gaussian", *cost, "", accuracy
-
-
-def usps_errors(draws=20):
-    """Section 5.2 of Zhou and Schölkopf."""
-    if not inputs.DATA:
-        return None
-    X, y = inputs.real_points("usps")
-    graph = graphssl.from_points(2 * X - 1, None, weighting="gaussian", sigma=1.25)
-
-    def row(count):
-        errors = []
-        for seed in range(draws):
-            given = inputs.only(y, inputs.draw(y, count, seed))
-            result = graphssl.classify(graph, given, unlabeled=-1, rule="consistency", alpha=0.95)
-            errors.append(100 * np.mean((result.columns != y)[given < 0]))
-        return count, f"{np.mean(errors):.1f}% ± {np.std(errors, ddof=1) / draws**0.5:.1f}"
-
-    return table(("Labels", "Error, with its standard error"), map(row, (10, 30, 50, 100)))

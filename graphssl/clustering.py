@@ -71,21 +71,23 @@ def cluster(
     with serial_blas(), Progress("clustering") as progress:
         system = System(graph, graph.degrees, np.ones(n, bool))  # only for its block operations
         X = smoothest(Choice(system, k, progress, gpu=False).operator, scheme, k, progress)
-        return Clustering(graph.nodes, *k_means(X / abs(X).max()))
+        return Clustering(graph.nodes, *k_means(X / abs(X).max(), graph.components))
 
 
-def k_means(X: Array) -> tuple[Array, Array]:
+def k_means(X: Array, components: Array) -> tuple[Array, Array]:
     """Lloyd's steps from the k most independent rows (Damle, Minden and Ying), with no chance."""
     n, k = X.shape
     pivots = qr(X.T, mode="r", pivoting=True, check_finite=False)[1][:k]
     left, _, right = np.linalg.svd(X[pivots].T)
-    groups = abs(X @ (left @ right)).argmax(axis=1)
+    apart = components[:, None] != components[pivots]  # a cluster stays in its pivot's component
+    groups = np.where(apart, -1, abs(X @ (left @ right))).argmax(axis=1)
     for _ in range(100):
         members = csc_array((np.ones(n), groups, np.arange(n + 1)), shape=(k, n))
         sizes = np.bincount(groups, minlength=k)[:, None]
         centres = np.where(sizes > 0, members @ X / np.maximum(sizes, 1), X[pivots])
         squares = X @ (-2 * centres.T)
         squares += (centres**2).sum(axis=1)
+        squares[apart] = 1e30
         previous, groups = groups, squares.argmin(axis=1)
         if (previous != groups).mean() < 1e-3:
             break

@@ -33,7 +33,9 @@ def claims(*theorems: str, order_dependent: bool = False) -> Callable[[F], F]:
     """
 
     def declare(function: F) -> F:
-        vars(function).update(claims=theorems, order_dependent=order_dependent)
+        said = vars(function)
+        said["claims"] = (*theorems, *said.get("claims", ()))
+        said["order_dependent"] = order_dependent or said.get("order_dependent", False)
         return function
 
     return declare

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
 
 import graphssl
 from graphssl import registry
@@ -81,3 +82,33 @@ def test_the_paper_s_whole_framework():
         found["exact"].labels
         == graphssl.classify(found["graph"], found["labels"], rule="consistency", alpha=0.99).labels
     )
+
+
+def test_the_toy_problem_s_figure(tmp_path, monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    monkeypatch.setattr(sys, "argv", ["toy_problem.py", str(tmp_path / "picture.png")])
+    right = runpy.run_path(str(ROOT / "examples" / "toy_problem.py"))["accuracies"]
+    assert right.pop("(d) normalised") == 1 > 0.9 > max(right.values())
+
+
+def test_the_usps_figure_on_smaller_digits(tmp_path, monkeypatch):
+    X, y = load_digits(return_X_y=True)
+    np.savez(tmp_path / "digits.npz", X=X[:500] / 16, y=y[:500])
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    monkeypatch.setattr(
+        sys, "argv", ["", str(tmp_path / "digits.npz"), str(tmp_path / "a.png"), "2"]
+    )
+    found = runpy.run_path(str(ROOT / "examples" / "usps.py"))
+    rows = found["draws"][50][0]
+    result = graphssl.classify(
+        found["graph"], {i: y[i] for i in rows}, rule="consistency", alpha=0.95
+    )
+    error = 100 * np.delete(result.columns != y[:500], rows).mean()
+    assert found["walk"][0.95][50][0] == pytest.approx(error, abs=0.5)
+
+
+def test_the_papers_page_names_tests_that_exist():
+    source = "".join(path.read_text("utf-8") for path in ROOT.glob("tests/**/*.py"))
+    names = re.findall(r"`(test_\w+)`", (ROOT / "docs" / "papers.md").read_text("utf-8"))
+    assert len(names) > 30
+    assert [name for name in names if f"def {name}" not in source] == []

@@ -2,13 +2,17 @@ from itertools import product
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 import graphssl
 from benchmarks import inputs
 from graphssl import InputError, Multilevel, PluginError, classify, cluster, coarsen
+from graphssl.testing import graphs
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
 PAIRS = list(product(graphssl.available()["coarsening"], graphssl.available()["interpolation"]))
@@ -49,7 +53,7 @@ def test_a_hierarchy_prints_its_levels_and_why_it_stopped():
 
 def test_a_social_graph_s_hierarchy_does_not_fill_in():
     W, _ = inputs.social(5000, 4)
-    assert "fill in" in coarsen(W).stopped
+    assert "too many edges" in coarsen(W).stopped
     thin = coarsen(W, interpolation="constant")
     assert len(thin.graphs) > 2
     assert thin.complexity <= 3
@@ -75,12 +79,12 @@ def test_steps_hardly_grow_and_auto_turns_to_it_on_a_large_mesh(make, rule):
     steps = []
     for n, solver in (10_000, Multilevel()), (160_000, "auto"):
         W, y = make(n, 10)
-        given = inputs.only(y, inputs.draw(y, 30))
-        result = classify(W, given, unlabeled=-1, rule=rule, solver=solver)
+        known = inputs.only(y, inputs.draw(y, 30))
+        result = classify(W, known, unlabeled=-1, rule=rule, solver=solver)
         assert result.report.solver == "multilevel conjugate gradients"
         steps.append(result.report.iterations)
         if n == 10_000:
-            direct = classify(W, given, unlabeled=-1, rule=rule, solver="direct")
+            direct = classify(W, known, unlabeled=-1, rule=rule, solver="direct")
             np.testing.assert_array_equal(result.columns, direct.columns)
     assert steps[1] < 2 * steps[0] < 120
 
@@ -93,23 +97,22 @@ def test_the_single_pass_agrees_at_its_defaults(rule, source, request):
         graph = graphssl.from_points(X)
     else:
         graph, y = inputs.mesh(20_000, 10)
-    given, solver = inputs.only(y, inputs.draw(y, len(y) // 100)), Multilevel(exact=False)
+    known, solver = inputs.only(y, inputs.draw(y, len(y) // 100)), Multilevel(exact=False)
     if rule == "lnp":
         with pytest.raises(InputError, match=r"symmetric rule.*lnp_multilevel\.py"):
-            classify(graph, given, unlabeled=-1, rule=rule, solver=solver)
+            classify(graph, known, unlabeled=-1, rule=rule, solver=solver)
         return
     rough, exact = (
-        classify(graph, given, unlabeled=-1, rule=rule, solver=s) for s in (solver, "auto")
+        classify(graph, known, unlabeled=-1, rule=rule, solver=s) for s in (solver, "auto")
     )
-    flat = (rule, source) == ("harmonic", "usps")  # its exact scores are nearly level
-    assert np.mean(rough.columns == exact.columns) >= (0.96 if flat else 0.98)
+    assert np.mean(rough.columns == exact.columns) >= 0.98
 
 
 def test_a_top_level_too_large_to_factorise_is_iterated():
     W, y = inputs.social(20_000, 3)
-    given = inputs.only(y, inputs.draw(y, 100))
+    known = inputs.only(y, inputs.draw(y, 100))
     solvers = Multilevel(exact=False, interpolation="constant", levels=1), Multilevel(), "auto"
-    rough, exact, auto = (classify(W, given, unlabeled=-1, solver=s).columns for s in solvers)
+    rough, exact, auto = (classify(W, known, unlabeled=-1, solver=s).columns for s in solvers)
     assert np.mean(rough == auto) > 0.98
     assert (exact != auto).sum() <= 2  # at the very edge of a tie
 
@@ -181,3 +184,44 @@ def test_components_are_clusters():
 @pytest.mark.parametrize("shape", SHAPES)
 def test_degenerate_graphs_are_clustered(shape):
     assert set(cluster(SHAPES[shape], 3).labels.values()) == {0, 1, 2}
+
+
+def test_the_single_pass_interpolates_from_fixed_nodes():
+    G, labels = nx.karate_club_graph(), {0: "a", 33: "b"}
+    hierarchy = coarsen(G, labels, levels=1)
+    (P,), L, top = (
+        hierarchy.interpolations,
+        hierarchy.laplacians[1].toarray(),
+        hierarchy.graphs[1].nodes,
+    )
+    fixed = np.isin(top, list(labels))[:, None]
+    F = np.linalg.solve(np.where(fixed, np.eye(len(top)), L), np.equal.outer(top, list(labels)))
+    solver = Multilevel(1, exact=False, sweeps=0, interpolation="weighted_average")
+    np.testing.assert_allclose(
+        classify(G, labels, rule="harmonic", solver=solver).scores, P @ F, atol=1e-9
+    )
+
+
+def test_keep_may_be_a_mask_but_a_series_is_ambiguous():
+    assert coarsen(nx.path_graph(9), np.arange(9) > 6).graphs[-1].nodes == [7, 8]
+    with pytest.raises(InputError, match=r"\.index or its \.values"):
+        coarsen(nx.path_graph(9), pd.Series([7, 8]))
+
+
+def test_plugins_are_called_even_on_a_small_graph():
+    with pytest.raises(InputError, match="delta must be"):
+        classify(nx.path_graph(9), {0: "a"}, solver=Multilevel(delta=5))
+
+
+@given(graphs(directed=False, decades=2), st.integers(1, 3))
+def test_no_cluster_spans_two_components(G, more):
+    k = min(nx.number_connected_components(G) + more, len(G))
+    found, components = cluster(G, k).columns, graphssl.from_networkx(G).components
+    assert len(set(zip(found, components, strict=True))) == len(set(found))
+
+
+@pytest.mark.parametrize("levels", [0, 1, None])
+def test_a_long_path_is_cut_in_the_middle_however_little_it_is_coarsened(levels):
+    columns = cluster(nx.path_graph(3000), 2, levels=levels).columns
+    assert (np.diff(columns) >= 0).all()
+    assert abs(columns.sum() - 1500) < 30

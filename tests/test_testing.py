@@ -18,6 +18,7 @@ for kind, plugins in BUILT_IN.items():
     for name in plugins:
         globals()[f"test_{kind}_{name}"] = as_tests(kind, name, examples=30)
 test_consistency_variants = as_tests("rule", "consistency", fit="labelled", examples=30)
+test_a_kept_diagonal = as_tests("rule", "consistency", diagonal=1, skip=["scale_invariant"])
 test_the_literal_reading = as_tests("coarsening", "strong_influence", reading="literal", delta=0.4)
 
 
@@ -33,11 +34,16 @@ def counts_edges(edges):
     return 1.0 + np.arange(len(edges))
 
 
+def guesses_without_features(edges):
+    return chance.random(len(edges)) if edges.features is None else edges.weight
+
+
 def clips_in_place(edges):
     edges.weight[edges.weight > 1] = 1
     return edges.weight
 
 
+@claims("keeps_edges")
 @claims("row_stochastic")
 def forgets_to_normalise(edges):
     return edges.weight
@@ -106,6 +112,7 @@ def reaches_too_far(graph, split):
         (testing.check_weighting, divides_by_zero, "contract"),
         (testing.check_weighting, goes_negative, "contract"),
         (testing.check_weighting, counts_edges, "node_order"),
+        (testing.check_weighting, guesses_without_features, "determinism"),
         (testing.check_weighting, clips_in_place, "inputs_unchanged"),
         (testing.check_weighting, forgets_to_normalise, "row_stochastic"),
         (testing.check_rule, divides_by_the_degree, "contract"),

@@ -74,6 +74,7 @@ def test_a_dense_inverse_that_would_lose_its_digits_raises():
     [
         ({"alpha": 0}, "alpha must be"),
         ({"nodes": [99]}, "chosen node 99"),
+        ({"nodes": 5}, "collection of nodes"),
         ({"pairs": (0, 1)}, r"\[\(u, v\)\]"),
         ({"pairs": [(0, 1)], "nodes": [0]}, "only one"),
     ],
@@ -107,3 +108,16 @@ def test_the_toy_problem_of_section_5():
     ]:
         found = [classify(graph, {0: 0, 60: 1}, **options).columns for graph in graphs]
         assert np.mean(np.equal(found, np.arange(80) >= 60)) == pytest.approx(expected, abs=0.05)
+
+
+@pytest.mark.parametrize("weights", [(1, 1e-13, 1e-15), (1e6, 1e-6, 1e-6)])
+def test_a_leaf_hits_its_neighbour_in_one_step_however_small_the_degrees(weights):
+    G = nx.Graph((i, i + 1, {"weight": weight}) for i, weight in enumerate(weights))
+    assert walks.hitting_times(G)[3, 2] == pytest.approx(1)
+    assert walks.hitting_times(G, pairs=[(3, 2), (0, 1)]) == pytest.approx([1, 1])
+
+
+def test_hitting_times_beyond_float64_raise():
+    G = nx.Graph((i, i + 1, {"weight": weight}) for i, weight in enumerate([1, 1e-20, 1e-26]))
+    with pytest.raises(SolverError, match="float64"):
+        walks.hitting_times(G)

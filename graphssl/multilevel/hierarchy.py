@@ -45,14 +45,14 @@ class Hierarchy:
         removable = ~keep & (graph.strengths > 0)
         if level == scheme.levels:
             return "that is the number of levels asked for"
-        if not removable.any() or (scheme.levels is None and removable.sum() <= enough):
+        if not removable.any() or (scheme.levels is None and level and removable.sum() <= enough):
             return "few or no nodes are left to remove"
         split = scheme.split(graph, keep, level)
         if split.coarse[removable].mean() > SHRINK:
             return "the next level would hardly shrink"
 
         P = scheme.interpolate(graph, split, level)
-        fills = "the next level would fill in; truncate= thins the interpolation"
+        fills = "the next level would have too many edges"
         room = FILL * first - sum(g.weights.nnz for g in self.graphs)
         if P.shape[1] > SAMPLE:  # find out from a sample, before the time and memory are spent
             sample = P[:, np.random.default_rng(0).choice(P.shape[1], SAMPLE, replace=False)]
@@ -97,7 +97,7 @@ def coarsen(
 
     Args:
         G: As for `classify`. A directed graph counts as W + Wᵀ.
-        keep: Nodes that survive to the top, such as the labelled ones.
+        keep: Nodes that survive to the top: a collection, a mask in node order, or a mapping.
         coarsening: A coarsening plugin's name, or a function.
         interpolation: An interpolation plugin's name, or a function.
         coarse_weights: "galerkin" for theorem 1, or "iterated" for equation 9.
@@ -111,13 +111,18 @@ def coarsen(
     [['a', 'c', 'e', 'g'], ['a', 'g']]
     """
     scheme = Scheme(coarsening, interpolation, coarse_weights, levels, options)
+    if hasattr(keep, "iloc"):
+        raise InputError("keep is a Series or a table. Pass its .index or its .values.")
     if isinstance(keep, str) or not isinstance(keep, Iterable):
         raise InputError(f"keep must be a collection of nodes, such as [{keep!r}].")
     given = undirected_on_host(G, weight)
     graph = AffinityGraph(given.nodes, given.weights.copy(), directed=False)
     kept = np.zeros(len(graph), bool)
-    names = keep.keys() if hasattr(keep, "keys") else keep  # labels, as a mapping or a Series
-    kept[rows_of(list(dict.fromkeys(names)), graph.nodes, "kept")] = True
+    names = list(keep.keys() if hasattr(keep, "keys") else keep)
+    if len(names) == len(graph) and all(isinstance(name, bool | np.bool_) for name in names):
+        kept[:] = names
+    else:
+        kept[rows_of(list(dict.fromkeys(names)), graph.nodes, "kept")] = True
     hierarchy = Hierarchy(graph, kept, scheme)
     for level in hierarchy.graphs[1:]:
         level.nodes = FrozenList(level.nodes)

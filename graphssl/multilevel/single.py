@@ -21,12 +21,27 @@ class SinglePass:
 
     def improve(self, U: Array, R: Array, allowance: Allowance) -> Array:
         A = self.exact.A
-        for panel in A.panels(R.shape[1]):
-            X = self._solve(A.pack(R[:, panel]) * self.levels.diagonal[:, None], 0)
+
+        def add(panel: slice, X: Array) -> None:
             A.unpack(R[:, panel], -1.0, A.times(X))
             A.unpack(U[:, panel], 1.0, X)
+
+        for panel in A.panels(R.shape[1]):
+            if (boundary := A.system.boundary) is not None:  # fixed nodes are interpolated from too
+                spread = self._interpolated(A.pack(boundary[:, panel]), 0)
+                add(panel, spread * self.levels.levels[0].free[:, None])
+            add(panel, self._solve(A.pack(R[:, panel]) * self.levels.diagonal[:, None], 0))
         self.exact.progress.advance()
         return error_bound(row_sums(R), *self.exact.certificate, A.system.free)
+
+    def _interpolated(self, V: Array, k: int) -> Array:
+        """V at the top level's nodes, carried back down."""
+        hierarchy = self.levels.hierarchy
+        if k == len(self.relaxations):
+            return V
+        return np.asarray(
+            hierarchy.interpolations[k] @ self._interpolated(V[hierarchy.coarse[k]], k + 1)
+        )
 
     def _solve(self, B: Array, k: int) -> Array:
         if k == len(self.relaxations):

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from graphssl.arrays import Array, scaled
+from graphssl.errors import SolverError
 from graphssl.multilevel.hierarchy import Hierarchy
 from graphssl.multilevel.scheme import Scheme
 from graphssl.progress import Progress
@@ -25,7 +26,10 @@ def smoothest(A: Operator, scheme: Scheme, count: int, progress: Progress) -> Ar
         masses.append(P.T @ masses[-1])
     top = max(k for k, mass in enumerate(masses) if len(mass) >= width)
 
-    if len(masses[top]) <= 2 * max(DENSE, 8 * width):
+    informed = len(masses[top]) <= 2 * max(DENSE, 8 * width)
+    if len(graph) <= 2 * DENSE:
+        top, informed = 0, True
+    if informed:
         root = masses[top] ** -0.5
         dense = scaled(hierarchy.laplacians[top], root, root).toarray()
         X: Array = root[:, None] * eigh(dense, subset_by_index=(0, width - 1))[1]
@@ -48,12 +52,15 @@ def smoothest(A: Operator, scheme: Scheme, count: int, progress: Progress) -> Ar
     apply = A.multiplier(walk)
     values, X = _rayleigh_ritz(X, _times(A, apply, X), d)
     for _ in range(ROUNDS):
-        X = _filtered(A, walk, X, cut=float(np.clip(values[-1], 0.03, 1.9)))
+        # A start from the top has only rough error. A random one has smooth error too, which takes
+        # a polynomial of high degree to tell from the eigenvectors.
+        cut = float(np.clip(values[-1], 0.03 if informed else 1e-8, 1.9))
+        X = _filtered(A, walk, X, cut, DEGREE if informed else max(DEGREE, int(4 / cut**0.5)))
         previous, (values, X) = values, _rayleigh_ritz(X, _times(A, apply, X), d)
         progress.advance()
         if abs(previous - values)[:count].max() <= SETTLED * values[count - 1] + 1e-14:
-            break
-    return A.in_graph_order(X[:, :count])
+            return A.in_graph_order(X[:, :count])
+    raise SolverError(f"The eigenvectors for {count:,} clusters did not settle in {ROUNDS} rounds.")
 
 
 def _times(A: Operator, M: Multiplier, X: Array) -> Array:
@@ -65,7 +72,7 @@ def _times(A: Operator, M: Multiplier, X: Array) -> Array:
     return Y
 
 
-def _filtered(A: Operator, walk: Array, X: Array, cut: float) -> Array:
+def _filtered(A: Operator, walk: Array, X: Array, cut: float, degree: int) -> Array:
     """A Chebyshev polynomial of `D⁻¹L`, which stays under 1 from `cut` to 2 and soars below."""
     middle, half = (2 + cut) / 2, (2 - cut) / 2
     twice = A.multiplier(walk * (-2 / half), np.full(len(X), 2 * middle / half))
@@ -73,7 +80,7 @@ def _filtered(A: Operator, walk: Array, X: Array, cut: float) -> Array:
         older = np.ascontiguousarray(X[:, panel])
         twice(older, newer := np.empty_like(older), 0.0)
         newer /= 2
-        for _ in range(DEGREE - 1):
+        for _ in range(degree - 1):
             twice(newer, older, -1.0)
             older, newer = newer, older
         X[:, panel] = newer

@@ -103,8 +103,6 @@ class Choice:
     def single_pass(self, settings: Multilevel) -> Method:
         assert self.system.B is not None  # a single pass has no later rounds
         keep = largest(self.system.B) > 0
-        if settings.sweeps:  # a fixed node pulls too hard on a coarse graph, which no sweep mends
-            keep |= self.system.graph.weights @ (keep & ~self.system.free) > 0
         levels = Levels(self.operator, settings.scheme, keep, TOP_OF_ONE_PASS)
         return SinglePass(self._preconditioned(levels), levels, settings.sweeps)
 

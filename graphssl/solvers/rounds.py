@@ -36,6 +36,8 @@ class Rounds:
             R += (system.graph.weights @ (B * fixed[:, None])) * system.inverse[:, None]
         scale = int(np.frexp(float(R.max()))[1])
         R *= 2.0**-scale
+        if fixed.any() and not self.refiner.exact:
+            system.boundary = B * fixed[:, None] * 2.0**-scale
         self.U, self.error, settled = self._round(system, R, int(system.free.sum()))
         del R
         self.exponent = np.where(system.free, float(scale), 0.0)

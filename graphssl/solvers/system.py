@@ -37,6 +37,7 @@ class System:
     ) -> None:
         self.graph, self.shift, self.free = graph, shift, free
         self.B = B  # the rule's right side, whose nonzero rows are the labelled nodes
+        self.boundary: Array | None = None  # the fixed rows' values, for the single pass
         diagonal = np.where(free, graph.strengths + shift, 1.0)
         if diagonal.min() < 1e-305:
             raise Stalled(f"a node's weights add up to only {diagonal.min():.0e}")

@@ -3,7 +3,7 @@
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,23 +16,34 @@ from graphssl.plugin import Plugin
 from graphssl.registry import available, resolve
 from graphssl.testing.case import Case, cases
 from graphssl.testing.properties import ALWAYS, CLAIMS, Property, properties_of
+from graphssl.testing.running import forms
 
 Method = str | Callable[..., Any]
 EXAMPLES = 60  # a property
+EXTREME = 1e6  # a ratio of weights
 SHRINKING = 4.0  # seconds
 
 
-def check(kind: str, method: Method, /, *, examples: int = EXAMPLES, **options: Any) -> None:
+def check(
+    kind: str,
+    method: Method,
+    /,
+    *,
+    examples: int = EXAMPLES,
+    skip: Collection[str] = (),
+    **options: Any,
+) -> None:
     """Hold a plugin, given by name or as a function, to all its properties.
 
     Args:
         examples: How many inputs to try for each property. They are the same in every run.
+        skip: Properties that do not hold with these options.
         **options: The plugin's own.
 
     Raises:
         AssertionError: With the property's name, and the smallest failing input as code.
     """
-    for name in properties_of(_plugin(kind, method, options)):
+    for name in _names(kind, method, options, skip):
         _search(kind, method, options, name, examples)
 
 
@@ -42,11 +53,19 @@ check_coarsening = partial(check, "coarsening")
 check_interpolation = partial(check, "interpolation")
 
 
-def as_tests(kind: str, method: Method, /, *, examples: int = EXAMPLES, **options: Any) -> Any:
+def as_tests(
+    kind: str,
+    method: Method,
+    /,
+    *,
+    examples: int = EXAMPLES,
+    skip: Collection[str] = (),
+    **options: Any,
+) -> Any:
     """A pytest function with one case a property: `test_mine = as_tests("weighting", mine)`."""
     import pytest
 
-    @pytest.mark.parametrize("name", list(properties_of(_plugin(kind, method, options))))
+    @pytest.mark.parametrize("name", _names(kind, method, options, skip))
     def test(name: str) -> None:
         _search(kind, method, options, name, examples)
 
@@ -70,6 +89,10 @@ def _plugin(kind: str, method: Method, options: dict[str, Any]) -> Plugin:
     return replace(plugin, function=partial(plugin.function, **options))
 
 
+def _names(kind: str, method: Method, options: dict[str, Any], skip: Collection[str]) -> list[str]:
+    return [name for name in properties_of(_plugin(kind, method, options)) if name not in skip]
+
+
 def _property(plugin: Plugin, name: str) -> Property:
     return {p.__name__: p for p in ALWAYS + CLAIMS[plugin.kind]}[name]
 
@@ -79,7 +102,8 @@ def _holds(claim: Property, plugin: Plugin, case: Case) -> None:
         warnings.catch_warnings(action="ignore", category=UnreachedWarning),
         np.errstate(all="ignore"),
     ):
-        claim(plugin, case)
+        for form in forms(plugin, case) if claim in ALWAYS else [case]:
+            claim(plugin, form)
 
 
 def _search(kind: str, method: Method, options: dict[str, Any], name: str, examples: int) -> None:
@@ -87,7 +111,7 @@ def _search(kind: str, method: Method, options: dict[str, Any], name: str, examp
     claim = _property(plugin, name)
     # Verdicts are remembered, so that a plugin that fails by chance still shrinks.
     failures: dict[str, Exception] = {}
-    smallest, deadline, solved = "", float("inf"), 0
+    smallest, deadline = "", float("inf")
 
     @settings(
         max_examples=examples,
@@ -100,15 +124,15 @@ def _search(kind: str, method: Method, options: dict[str, Any], name: str, examp
     )
     @given(cases(plugin.kind))
     def search(case: Case) -> None:
-        nonlocal smallest, deadline, solved
+        nonlocal smallest, deadline
         code = "\n".join(case.code())
         if code not in failures and time.monotonic() < deadline:
             try:
                 _holds(claim, plugin, case)
-                solved += 1
-            except SolverError:
-                pass  # weights too extreme to prove anything: the solver's right, not a fault
             except Exception as error:
+                weights = [weight for *_, weight in case.G.edges(data="weight")] or [1]
+                if isinstance(error, SolverError) and max(weights) > EXTREME * min(weights):
+                    return  # the solver's right, and no fault of the plugin's
                 failures[code], deadline = error, min(deadline, time.monotonic() + SHRINKING)
         if code in failures:
             smallest = code
@@ -125,14 +149,16 @@ def _search(kind: str, method: Method, options: dict[str, Any], name: str, examp
         cause = error if isinstance(error, AssertionError | InputError) else repr(error)
         code = _replay_code(plugin, method, options, name, smallest)
         raise AssertionError(f"{title}: {cause}\n\nTo see it again:\n\n{code}") from error
-    if not solved:
-        raise AssertionError(f"{title}: no system that it stated could be solved")
 
 
 def _replay_code(
     plugin: Plugin, method: Method, options: dict[str, Any], name: str, case: str
 ) -> str:
-    lines = ["import networkx as nx", "from graphssl.testing import replay"]
+    lines = [
+        "import networkx as nx",
+        "from math import inf, nan",
+        "from graphssl.testing import replay",
+    ]
     function = method.func if isinstance(method, partial) else method
     options = getattr(method, "keywords", {}) | options
     module = sys.modules.get(getattr(function, "__module__", ""))

@@ -13,8 +13,9 @@ from graphssl.arrays import Array
 from graphssl.classification import classify
 from graphssl.errors import InputError, listing
 from graphssl.plugin import Plugin
+from graphssl.points.building import from_points
 from graphssl.testing.case import Case
-from graphssl.testing.running import RUN, other_doors
+from graphssl.testing.running import RUN
 
 Property = Callable[[Plugin, Case], None]
 FACTOR = 2.0**20  # scales without rounding
@@ -72,8 +73,8 @@ def _snapshot(arguments: tuple[Any, ...]) -> dict[str, bytes]:
 
 def contract(plugin: Plugin, case: Case) -> None:
     run(plugin, case)
-    if plugin.kind == "weighting":
-        other_doors(plugin, case)
+    if case.X is not None:
+        from_points(case.X, k=2, weighting=plugin)
 
 
 def determinism(plugin: Plugin, case: Case) -> None:

@@ -1,6 +1,7 @@
 """Run a plugin of each kind on a case. Answers are arrays, indexed by the nodes' own numbers."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from graphssl.classification import classify
 from graphssl.contracts import checked_interpolation, checked_split
 from graphssl.errors import InputError, PluginError
 from graphssl.plugin import Plugin
-from graphssl.points.building import from_points
 from graphssl.split import Split
 from graphssl.testing.case import Case
 from graphssl.weighting import from_networkx
@@ -17,20 +17,24 @@ from graphssl.weighting import from_networkx
 
 def weights(plugin: Plugin, case: Case) -> Array:
     """n x n."""
-    assert case.X is not None
-    W = from_networkx(case.G, weighting=plugin, features=case.X[list(case.G)]).weights
+    X = None if case.X is None else case.X[list(case.G)]
+    W = from_networkx(case.G, weighting=plugin, features=X).weights
     back = np.argsort(list(case.G))
     return np.asarray(W.toarray()[back][:, back])
 
 
-def other_doors(plugin: Plugin, case: Case) -> None:
-    """A weighting is also given points, and networks with no features, which it may refuse."""
-    from_points(case.X, k=2, weighting=plugin)
+def forms(plugin: Plugin, case: Case) -> list[Case]:
+    """A weighting is also given the network with no features, unless it refuses that."""
+    if case.X is None:
+        return [case]
     try:
-        from_networkx(case.G, weighting=plugin)
+        weights(plugin, bare := replace(case, X=None))
     except InputError as error:
-        if isinstance(error, PluginError):
-            raise
+        if not isinstance(error, PluginError):
+            return [case]
+    except Exception:
+        pass  # for the properties to report
+    return [case, bare]
 
 
 def scores(plugin: Plugin, case: Case) -> Array:

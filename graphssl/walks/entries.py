@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import lapack
 
-from graphssl.arrays import Array, Sparse, parts
+from graphssl.arrays import Array, Sparse, largest, parts
 from graphssl.errors import InputError, SolverError
 from graphssl.graph import AffinityGraph
 from graphssl.labels import rows_of
@@ -45,7 +45,7 @@ def chosen(graph: AffinityGraph, nodes: Iterable[Any] | None, pairs: Iterable[An
     """The rows of the first and of the second nodes: 2 x m x m for nodes, or 2 x m for pairs."""
     if nodes is not None and pairs is not None:
         raise InputError("Give only one of nodes and pairs.")
-    if isinstance(nodes, str):
+    if isinstance(nodes, str) or not isinstance(() if nodes is None else nodes, Iterable):
         raise InputError(f"nodes must be a collection of nodes, such as [{nodes!r}].")
     if nodes is not None:
         names = list(nodes)
@@ -70,17 +70,32 @@ def solved_entries(
     shift: Array | float,
     keys: Array,
     rows: Array,
-) -> Array:
-    """Row `rows[..., e]` of the solution for `keys[e]`, solving once for each distinct key."""
+) -> tuple[Array, Array]:
+    """Row `rows[..., e]` of the solution for `keys[e]`, and its error. Each key is solved once."""
     distinct, column = np.unique(keys, return_inverse=True)
-    column, entries = column.reshape(keys.shape), np.zeros(rows.shape)
+    column, entries, errors = column.reshape(keys.shape), np.zeros(rows.shape), np.zeros(rows.shape)
     with Progress("solving") as progress:
         solve = Solve(graph, "auto", progress)
         for part in parts(len(distinct), AT_ONCE):
-            U = solve(right_side(distinct[part]), shift=shift).values
+            U = solve(right_side(distinct[part]), shift=shift)
+            assert U.error is not None
             here = (part.start <= column) & (column < part.stop)
-            entries[..., here] = U[rows[..., here], column[here] - part.start]
-    return entries
+            entries[..., here] = U.values[rows[..., here], column[here] - part.start]
+            errors[..., here] = U.unscaled(U.error + 1e-15 * largest(U.rows))[rows[..., here]]
+    return entries, errors
+
+
+def steps_to(graph: AffinityGraph, i: Array, j: Array) -> Array:
+    """Hitting times from their own equation, one solve a target. Nothing is subtracted."""
+    times, own = np.zeros(len(i)), np.arange(len(graph))
+    with Progress("solving") as progress:
+        solve = Solve(graph, "auto", progress)
+        for target in np.unique(j):
+            right = graph.degrees * (own != target) * (graph.components == graph.components[target])
+            times[j == target] = solve(right[:, None], fixed=own == target).values[
+                i[j == target], 0
+            ]
+    return times
 
 
 def units(n: int, rows: Array) -> Array:

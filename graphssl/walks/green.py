@@ -40,7 +40,7 @@ def green_matrix(
         return K
     i, j = chosen(graph, nodes, pairs)
     shift = (1 - alpha) / alpha * graph.degrees + (graph.strengths == 0)
-    entries = solved_entries(graph, partial(units, n), shift, j, i) / alpha
+    entries = solved_entries(graph, partial(units, n), shift, j, i)[0] / alpha
     return np.asarray(entries * root[i] * root[j] if normalized else entries)
 
 

@@ -9,7 +9,7 @@ from scipy.sparse import eye_array
 from graphssl.arrays import Array, parts, scaled
 from graphssl.graph import AffinityGraph
 from graphssl.inputs import undirected_on_host
-from graphssl.walks.entries import chosen, inverse, require_square, solved_entries, units
+from graphssl.walks.entries import chosen, inverse, require_square, solved_entries, steps_to, units
 from graphssl.walks.lazy import check_laziness, shares, volumes
 
 
@@ -48,7 +48,7 @@ def hitting_times(
             units(len(graph), targets) - pi[:, None] * (part[:, None] == part[targets])
         )
 
-    return _drop(graph, source, j, j, i, alpha, normalized)
+    return _drop(graph, source, j, j, i, alpha, normalized, both_ways=False)
 
 
 def commute_times(
@@ -82,7 +82,7 @@ def commute_times(
         a, b = np.divmod(keys, n)
         return np.asarray((units(n, a) - units(n, b)) * (part[a] == part[b]))
 
-    return _drop(graph, current, i * n + j, i, j, alpha, normalized)
+    return _drop(graph, current, i * n + j, i, j, alpha, normalized, both_ways=True)
 
 
 def _drop(
@@ -93,14 +93,22 @@ def _drop(
     low: Array,
     alpha: float,
     normalized: bool,
+    both_ways: bool,
 ) -> Array:
     """vol / alpha times the fall in potential from `high` to `low`."""
-    x = solved_entries(graph, right_side, 0.0, keys, np.stack([high, low]))
-    times = volumes(graph)[high] * (x[0] - x[1]) / alpha
+    x, errors = solved_entries(graph, right_side, 0.0, keys, np.stack([high, low]))
+    drop, joined = x[0] - x[1], graph.components[high] == graph.components[low]
+    times = volumes(graph)[high] * drop
+    # Beside nodes of tiny degree, the drop is a small difference of large potentials.
+    lost = joined & (high != low) & ~(errors.sum(axis=0) < 1e-5 * drop)
+    times[lost] = steps_to(graph, low[lost], high[lost])
+    if both_ways:
+        times[lost] += steps_to(graph, high[lost], low[lost])
+    times /= alpha
     if normalized:
         root = np.sqrt(shares(graph))
         times *= root[high] * root[low]
-    return np.where(graph.components[high] == graph.components[low], times, np.inf)
+    return np.where(joined, times, np.inf)
 
 
 def _all_pairs(graph: AffinityGraph, alpha: float, normalized: bool, both_ways: bool) -> Array:
@@ -120,9 +128,14 @@ def _all_pairs(graph: AffinityGraph, alpha: float, normalized: bool, both_ways: 
         block *= scale
         block += own if both_ways else own - mean
         block += (own if both_ways else mean)[rows, None]
-        if normalized:
-            block *= root[rows, None] * root
         if part.max() > 0:
             block[part[rows, None] != part] = np.inf
+    if not both_ways:
+        np.fill_diagonal(K, np.inf)
+        i, j = np.nonzero(1e-9 * own > K)  # a small difference of large terms
+        K[i, j] = steps_to(graph, i, j) / alpha
     np.fill_diagonal(K, 0)
+    if normalized:
+        K *= root
+        K *= root[:, None]
     return K

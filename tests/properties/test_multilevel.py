@@ -35,7 +35,7 @@ def deeper_problems(draw):
     return G, {0: "a", n - 1: "b"}
 
 
-any_problem = st.one_of(deeper_problems(decades=2), problems(directed=False, decades=2))
+any_problem = st.one_of(deeper_problems(), problems(directed=False, decades=2))
 
 
 def laplacian(W):
@@ -136,7 +136,7 @@ def test_coarse_eigenvalues_bound_the_fine_ones_and_rise_with_the_level(pair, pr
 
 
 @pytest.mark.parametrize("coarse_weights", ["galerkin", "iterated"])
-@given(deeper_problems(decades=2), st.sampled_from(["auto", "harmonic", "poisson"]))
+@given(deeper_problems(), st.sampled_from(["auto", "harmonic", "poisson"]))
 def test_every_pair_preconditions_to_the_exact_answer(pair, coarse_weights, problem, rule):
     solver = Multilevel(levels=4, coarse_weights=coarse_weights, **pair)
     ours, direct = (classify(*problem, rule=rule, solver=s) for s in (solver, "direct"))
