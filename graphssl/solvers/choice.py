@@ -133,7 +133,8 @@ class Choice:
         # rows bound it, and so does the depth, which a label may also have to cross step by step.
         depth = self.n / (graph.survey.width + 1)
         damping = max(system.least_damping, (1 - float(system.free.mean())) / 10, 1e-300)
-        expected = max(depth / 8, min(8 * sqrt(2 / damping), 10 * depth + 30))
+        digits = 8 if self.columns <= 20 else 12  # a few of many classes say little of a row's size
+        expected = max(depth / 8, min(digits * sqrt(2 / damping), 10 * depth + 30))
         affordable = rivals[0][0] / step
         # Iterate for no longer than the rival would take: that costs at most twice the better one.
         return (
