@@ -91,7 +91,7 @@ def _points_to_labels():
 
 def large_points():
     header = "Points", "Graph", "Time", "Peak memory of the process", "Recall", "Accuracy"
-    jobs = [(_approximate, 200_000), (_approximate, 1_000_000)] + [(_complete,)] * bool(inputs.DATA)
+    jobs = [(_approximate, 1_000_000)] + [(_complete,)] * bool(inputs.DATA)
     return table(header, (in_new_process(*job) for job in jobs))
 
 

@@ -16,7 +16,7 @@ from graphssl.points.hnsw import RECALL, Hnsw
 from graphssl.threads import thread_count
 
 SEARCHES = "auto", "kdtree", "exact", "hnsw"
-VERY_LARGE = 200_000  # points
+VERY_LARGE = 300_000  # points, below which the exact search is as quick
 SAMPLE = 1000  # points on which recall is measured
 
 
