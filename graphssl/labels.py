@@ -41,7 +41,7 @@ def read_labels(
     if isinstance(labels, str) and len(classes) > max(0.9 * len(nodes), 2):
         raise InputError(
             f"By the attribute {labels!r}, nearly every node has a class of its own, so it "
-            f"probably holds names. Other attributes: {listing(_attributes(G) - {labels})}."
+            f"probably holds names. Other attributes: {listing(node_attributes(G) - {labels})}."
         )
     if len(rows) == len(nodes) and unlabeled is Unset.UNSET and -1 in column:
         raise InputError(
@@ -126,12 +126,12 @@ def _attribute(G: Any, name: str) -> list[Any]:
     if not any(map(is_not, values, repeat(None))):
         raise InputError(
             f"No node has a label in the attribute {name!r}. "
-            f"The nodes' attributes are: {listing(_attributes(G))}."
+            f"The nodes' attributes are: {listing(node_attributes(G))}."
         )
     return values
 
 
-def _attributes(G: Any) -> set[Hashable]:
+def node_attributes(G: Any) -> set[Hashable]:
     return set().union(*G.nodes.values())
 
 

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, issparse, vstack
 
 from graphssl.arrays import Array, frozen, on_gpu, on_host, row_sums, sources
 from graphssl.errors import InputError, listing
+from graphssl.labels import node_attributes
 
 Features: TypeAlias = Any  # n x d: a row-major float array, or a CSR array
 METRICS = "euclidean", "cosine"
@@ -59,7 +60,7 @@ def node_features(G: Any, features: Any, metric: str) -> Features:
     if isinstance(features, str):
         found = {node: data[features] for node, data in G.nodes(data=True) if features in data}
         if not found:
-            names = listing(set().union(*G.nodes.values()))
+            names = listing(node_attributes(G))
             raise InputError(f"No node has the attribute {features!r}. Their attributes: {names}.")
         features = found
     named = hasattr(features, "loc")

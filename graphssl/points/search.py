@@ -60,10 +60,11 @@ class Search:
             return exact_nearest(self.X, Q, k)
         if Q is not None:
             return self._indexed(Q, k)
-        # Queries that follow one another should be close, for the cache.
-        order = self.index.indices if self.method == "kdtree" else np.arange(len(self.X))
+        if self.method == "hnsw":
+            return _without_self(*self._indexed(self.X, k + 1))
+        order = self.index.indices  # queries that follow one another are then close, for the cache
         back = np.argsort(order)
-        found, distance = self._indexed(self.X[order] if self.method == "kdtree" else self.X, k + 1)
+        found, distance = self._indexed(self.X[order], k + 1)
         return _without_self(found[back], distance[back])
 
     def _indexed(self, Q: Features, k: int) -> tuple[Array, Array]:

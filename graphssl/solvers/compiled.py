@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from graphssl.arrays import Array, Sparse, frozen
+from graphssl.arrays import Array, Sparse, frozen, parts
 from graphssl.graph import AffinityGraph
 from graphssl.names import Selection
 from graphssl.solvers import kernels
@@ -13,7 +13,7 @@ from graphssl.solvers.operator import Multiplier, Operator
 from graphssl.solvers.system import System
 from graphssl.threads import in_parallel
 
-WIDTHS = 2, 4, 6, 8, 10  # each is compiled separately
+WIDTH = 10  # the most columns in a block; each even width is compiled separately
 CHUNK = 2**14  # entries in a chunk of rows
 CACHE = 2**19  # bytes of a block that stay near a core
 NEARBY = 2048  # rows that may change places without leaving the cache
@@ -62,7 +62,7 @@ class CompiledOperator(Operator):
         self.gain = self.ordered(gain)
 
     def panels(self, columns: int) -> list[slice]:
-        return [slice(j, min(j + WIDTHS[-1], columns)) for j in range(0, columns, WIDTHS[-1])]
+        return parts(columns, WIDTH)
 
     def pack(self, columns: Array) -> Array:
         n, count = columns.shape

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
-from graphssl.arrays import Array, Sparse, row_sums
+from graphssl.arrays import Array, Sparse, row_sums, scaled
 from graphssl.graph import AffinityGraph
 from graphssl.memory import require_memory
 from graphssl.progress import Progress
@@ -70,9 +70,8 @@ def _factorise(system: System, rows: Array) -> Callable[[Array], Array]:
     W, n = system.graph.weights, len(rows)
     if n < W.shape[0]:
         W = W[rows][:, rows]
-    steps = W.data * np.repeat(system.inverse[rows], np.diff(W.indptr))
-    # CSR arrays read as CSC are the transpose, which is dominant by columns and needs no pivoting.
-    T = sparse.csc_array((steps, W.indices, W.indptr), shape=W.shape)
+    # The transpose is dominant by columns, and so needs no pivoting.
+    T = scaled(W, system.inverse[rows]).T
     try:
         if W.nnz > n * n / 20:
             require_memory(8 * n * n, f"Factorising {n:,} nodes", "Use solver='iterative'.")
