@@ -5,11 +5,29 @@ import re
 import warnings
 from pathlib import Path
 
-from benchmarks import gpu, graphs, machine, multilevel, points, startup, walks
+from benchmarks import (
+    accuracy,
+    default,
+    features,
+    gpu,
+    graphs,
+    machine,
+    multilevel,
+    points,
+    startup,
+    walks,
+)
 
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 TABLES = {
     "machine": machine.machine,
+    "accuracy": accuracy.beside_published_peers,
+    "leaving-out": accuracy.leaving_out,
+    "other-data": accuracy.on_other_data,
+    "features": features.accuracy,
+    "gcn": features.beside_a_gcn,
+    "cost": default.cost,
+    "suggest": default.suggestions,
     "networkx": graphs.from_networkx,
     "matrix": graphs.from_matrix,
     "growth": graphs.growth,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csgraph
 from scipy.spatial import KDTree
 
 DATA = Path(os.environ["GRAPHSSL_DATA"]) if os.environ.get("GRAPHSSL_DATA") else None
@@ -81,12 +82,34 @@ def real_graph(name):
     return undirected(*data["edges"].T, len(data["y"])), data["y"]
 
 
+def largest_component(W, y):
+    part = csgraph.connected_components(W)[1]
+    return subset(W, y, part == np.bincount(part).argmax())
+
+
+def subset(W, y, kept):
+    """Some of the nodes, with the classes that are left numbered from 0."""
+    y = y[kept].astype(int)
+    y[y >= 0] = np.unique(y[y >= 0], return_inverse=True)[1]
+    return W[kept][:, kept], y
+
+
+def real_features(name):
+    """A graph's features, and its standard training and test nodes if it has them."""
+    data = np.load(DATA / "graphs" / f"{name}.npz")
+    return _matrix(data), data.get("train"), data.get("test")
+
+
 def real_points(name):
     data = np.load(DATA / "points" / f"{name}.npz")
+    return _matrix(data), data["y"]
+
+
+def _matrix(data):
     if "X" in data:
-        return data["X"], data["y"]
+        return data["X"]
     arrays = data["X_data"], data["X_indices"], data["X_indptr"]
-    return sparse.csr_array(arrays, shape=data["X_shape"]), data["y"]
+    return sparse.csr_array(arrays, shape=data["X_shape"])
 
 
 def draw(y, count, seed=0):
@@ -94,6 +117,14 @@ def draw(y, count, seed=0):
     known = np.random.default_rng(seed).permutation(np.flatnonzero(y >= 0))
     first = np.unique(y[known], return_index=True)[1]
     return np.concatenate([known[first], np.delete(known, first)[: max(count - len(first), 0)]])
+
+
+def per_class(y, counts, seed=0):
+    """`counts` random nodes of each class: one number, or one a class."""
+    rng, counts = np.random.default_rng(seed), np.broadcast_to(counts, y.max() + 1)
+    return np.concatenate(
+        [rng.permutation(np.flatnonzero(y == k))[:m] for k, m in enumerate(counts)]
+    )
 
 
 def only(y, rows):

@@ -126,7 +126,7 @@ def single_pass():
     problems = {"Mesh, 100,000 nodes": inputs.mesh(100_000, 10, seed=1)}
     if inputs.DATA:
         X, y = inputs.real_points("usps")
-        problems["USPS"] = graphssl.from_points(X).undirected.weights, y
+        problems["USPS"] = graphssl.from_points(X, weighting="lnp").undirected.weights, y
     figure = plt.figure(figsize=(9, 3.6), layout="constrained")
     rows = []
     for k, (name, (W, y)) in enumerate(problems.items()):

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, eye_array, issparse
 from graphssl.arrays import Array, Sparse, moved, row_sums, sources
 from graphssl.graph import AffinityGraph
 from graphssl.plugin import Plugin
-from graphssl.scores import Scores
+from graphssl.scores import Logits, Scores
 from graphssl.seeds import Seeds
 from graphssl.split import Split
 
@@ -49,6 +49,10 @@ def checked_scores(plugin: Plugin, output: Any, graph: AffinityGraph, seeds: See
     shape = len(graph), len(seeds.classes)
     rows = _numbers(plugin, output.rows if scaled else output, shape, like=seeds.rows)
     scores: Scores = output if scaled else Scores.plain(rows)
+    if isinstance(scores, Logits):
+        scores = Logits.of(rows, moved(scores.possible, rows))
+        if scores.possible.dtype != bool or scores.possible.shape not in (shape, (1, shape[1])):
+            raise plugin.broke(f"the possible classes must be a mask of the shape {shape}")
     finite = np.isfinite(row_sums(rows)) & np.isfinite(scores.exponent)
     _require(plugin, finite, graph.nodes, "scores must be finite, and those of node {} are not")
     return scores

@@ -6,7 +6,8 @@ import numpy as np
 
 from graphssl.arrays import Array, first_true, row_max
 from graphssl.errors import SolverError
-from graphssl.scores import TIE, TOLERANCE, Scores
+from graphssl.graph import AffinityGraph
+from graphssl.scores import TIE, TOLERANCE, Logits, Scores, softmax
 from graphssl.seeds import Seeds
 
 # A gap counts as a tie only if it is one whatever the solver's error.
@@ -14,11 +15,14 @@ SURE = 1 - 2 * TOLERANCE / TIE
 TYPICAL_SPREAD = 4.0  # of a node's logits: the geometric mean over its component
 
 
-def decide(scores: Scores, seeds: Seeds, reached: Array) -> Array:
+def decide(scores: Scores, seeds: Seeds, graph: AffinityGraph) -> Array:
     """Each node's column: its label's if it has one, and -1 if it is not reached."""
-    present = seeds.shares > 0
-    if scores.error is None:  # a row of zeros is then not a tie: the rule never got there
-        reached = reached & ((scores.tie > 0) | (present.sum(axis=1) == 1))
+    if isinstance(scores, Logits):
+        present, reached = scores.possible, scores.possible.any(axis=1)
+    else:
+        present, reached = seeds.shares > 0, graph.reach(seeds.labelled)
+        if scores.error is None:  # a row of zeros is then not a tie: the rule never got there
+            reached = reached & ((scores.tie > 0) | (present.sum(axis=1) == 1))
     columns = np.where(reached, winners(scores, present), -1)
     columns[seeds.rows] = seeds.columns
     return columns
@@ -43,20 +47,19 @@ def winners(scores: Scores, present: Array) -> Array:
     return first_true(rows >= (row_max(rows) - SURE * scores.tie)[:, None])
 
 
-def probabilities(scores: Scores, seeds: Seeds) -> Array:
+def probabilities(scores: Scores, seeds: Seeds, sharpness: float = 1.0) -> Array:
     """Nonnegative scores over their sum, and signed ones through a softmax."""
+    if isinstance(scores, Logits):
+        return softmax(scores.rows * sharpness, scores.possible)
     present, part = seeds.shares > 0, seeds.components
     if scores.rows.min() >= 0:
         weights = scores.rows * present
         weights += (weights.max(axis=1) == 0)[:, None] & present
-    else:
-        # The scale of a row is arbitrary, so the logits are in units of its tie.
-        weights = scores.rows / np.maximum(scores.tie, np.finfo(float).tiny)[:, None]
-        spread = np.log(np.maximum(weights.max(axis=1) - weights.min(axis=1), 1))
-        typical = np.exp(np.bincount(part, spread) / np.bincount(part))
-        weights *= (TYPICAL_SPREAD / typical)[part][:, None]
-        weights -= ~present * (np.finfo(float).max / 2)
-        weights -= weights.max(axis=1, keepdims=True)
-        np.exp(weights, out=weights)
-    weights /= np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-    return np.asarray(weights, like=weights)
+        weights /= np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+        return np.asarray(weights, like=weights)
+    # The scale of a row is arbitrary, so the logits are in units of its tie.
+    logits = scores.rows / np.maximum(scores.tie, np.finfo(float).tiny)[:, None]
+    spread = np.log(np.maximum(logits.max(axis=1) - logits.min(axis=1), 1))
+    typical = np.exp(np.bincount(part, spread) / np.bincount(part))
+    logits *= (TYPICAL_SPREAD / typical)[part][:, None]
+    return softmax(logits, present)

@@ -4,9 +4,14 @@ from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from graphssl.arrays import Array, Sparse, frozen, on_gpu, on_host, sources, zeros
 from graphssl.names import FrozenList
+from graphssl.plugin import check_between
 from graphssl.survey import Survey, downstream, survey
+
+UNCOMPILED = 1_000_000  # entries times columns, below which one product is as quick in SciPy
 
 
 class AffinityGraph:
@@ -35,6 +40,12 @@ class AffinityGraph:
         kind = "directed" if self.directed else "undirected"
         return f"<AffinityGraph: {len(self):,} nodes, {self.weights.nnz:,} stored weights, {kind}>"
 
+    def copy(self) -> "AffinityGraph":
+        """One that shares no memory with the matrix that this one was made from."""
+        twin = AffinityGraph(self.nodes, self.weights.copy(), self.directed)
+        vars(twin).update(vars(self) | {"weights": twin.weights})
+        return twin
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: vars(self)[name] for name in ("nodes", "weights", "directed", "fitted")}
 
@@ -47,6 +58,32 @@ class AffinityGraph:
     def degrees(self) -> Array:
         """`strengths`, with 1 for a node that no edge leaves, so that it is safe to divide by."""
         return frozen(self.strengths + (self.strengths == 0))
+
+    @cached_property
+    def returns(self) -> Array:
+        """On an undirected graph, the chance that a walk from each node is back after two steps."""
+        W, unit = self.weights, float(self.degrees.max())
+        squares = type(W)(((W.data / unit) ** 2, W.indices, W.indptr), shape=W.shape)
+        inverse = 1 / np.maximum(self.degrees / unit, 1e-150)
+        return frozen(np.minimum(inverse * (squares @ inverse), 1))
+
+    def walk_shift(self, alpha: float) -> Array:
+        """The shift with `L + diag(shift) = (D - alpha W) / alpha`, where D holds `degrees`."""
+        check_between("alpha", alpha, 0, 1)
+        shift: Array = (1 - alpha) / alpha * self.degrees + (self.strengths == 0)
+        return shift
+
+    def average(self, X: Array) -> Array:
+        """For each node, the weighted mean of its neighbours' rows of X; 0 if it has none."""
+        if on_gpu(X) or self.weights.nnz * X.shape[1] < UNCOMPILED:
+            sums = zeros(X, *X.shape)
+            np.divide(self.weights @ X, self.degrees[:, None], out=sums)
+            return sums
+        from graphssl.solvers.chunks import product
+
+        sums = product(self.weights, X)
+        sums /= self.degrees[:, None]
+        return sums
 
     @property
     def undirected(self) -> "AffinityGraph":
@@ -76,6 +113,15 @@ class AffinityGraph:
         from graphssl.gpu.card import upload
 
         return AffinityGraph(self.nodes, upload(self.weights), self.directed)
+
+    @property
+    def on_host(self) -> "AffinityGraph":
+        """This graph or, if it is on a GPU, a copy that is not."""
+        return (
+            AffinityGraph(self.nodes, on_host(self.weights), self.directed)
+            if on_gpu(self.weights)
+            else self
+        )
 
     def reach(self, marked: Array) -> Array:
         """Mark the nodes that have a path to a marked node, and so can absorb from it."""

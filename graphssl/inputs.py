@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from typing import Any
 
-from graphssl.arrays import on_gpu
 from graphssl.errors import InputError
 from graphssl.graph import AffinityGraph
 from graphssl.matrices import view_matrix
@@ -23,7 +22,4 @@ def as_graph(G: Any, weight: Hashable | None, self_loops: bool, gpu: bool = Fals
 
 
 def undirected_on_host(G: Any, weight: Hashable | None) -> AffinityGraph:
-    graph = as_graph(G, weight, self_loops=False).undirected
-    return (
-        AffinityGraph(graph.nodes, graph.weights.get(), False) if on_gpu(graph.weights) else graph
-    )
+    return as_graph(G, weight, self_loops=False).undirected.on_host

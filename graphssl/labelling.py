@@ -17,7 +17,7 @@ class Labelling:
     Attributes:
         nodes: The order of the rows.
         classes: The order of the columns.
-        columns: For each node, the position of its class in `classes`, or -1 if it is unreached.
+        columns: For each node, the position of its class in `classes`, or -1 if it has none.
     """
 
     nodes: Sequence[Hashable]
@@ -31,10 +31,15 @@ class Labelling:
         names = [*self.classes, None]
         return dict(zip(self.nodes, map(names.__getitem__, self.columns.tolist()), strict=True))
 
+    @property
+    def reached(self) -> Array:
+        """A mask of the nodes that a label reaches."""
+        return self.columns >= 0
+
     @cached_property
     def unreached(self) -> list[Hashable]:
         """The nodes that have no path to a label."""
-        return [self.nodes[row] for row in np.flatnonzero(self.columns < 0).tolist()]
+        return [self.nodes[row] for row in np.flatnonzero(~self.reached).tolist()]
 
     def annotate(self, G: Any, name: str = "predicted") -> None:
         """Write each node's class to the attribute `name`. An unreached node is left without it."""
@@ -52,10 +57,16 @@ class Labelling:
         """A pandas DataFrame indexed by node, with the columns label and confidence."""
         import pandas as pd
 
-        index = pd.Index(self.nodes, name="node", tupleize_cols=False)
-        names = np.fromiter([*self.classes, None], object)
-        labels = pd.Series(names[on_host(self.columns)], index, dtype=object)
-        return pd.DataFrame({"label": labels, "confidence": on_host(self.confidence)})
+        labels = np.fromiter([*self.classes, None], object)[on_host(self.columns)]
+        frame = by_node(self.nodes, confidence=on_host(self.confidence))
+        frame.insert(0, "label", pd.Series(labels, frame.index, dtype=object))
+        return frame
+
+
+def by_node(nodes: Sequence[Hashable], **columns: Any) -> Any:
+    import pandas as pd
+
+    return pd.DataFrame(columns, pd.Index(nodes, name="node", tupleize_cols=False))
 
 
 def warn_unreached(reached: Array, cause: str) -> None:

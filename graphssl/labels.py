@@ -1,18 +1,19 @@
 """Read labels in any of the forms that users give them."""
 
 import sys
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum
 from itertools import repeat
-from numbers import Number
+from numbers import Number, Real
 from operator import is_not, itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphssl.arrays import Array, on_gpu
 from graphssl.errors import InputError, listing
+from graphssl.networks import is_network
 
 
 class Unset(Enum):
@@ -21,19 +22,34 @@ class Unset(Enum):
     UNSET = "unset"
 
 
+class NoLabels(InputError):
+    """Labels were given in a form that can be read, but there are none."""
+
+
+class Labels(NamedTuple):
+    """As in `Seeds`."""
+
+    classes: list[Hashable]
+    rows: Array
+    columns: Array
+    soft: Array | None = None
+
+
 def read_labels(
     labels: Any, nodes: Sequence[Hashable], G: Any = None, unlabeled: object = Unset.UNSET
-) -> tuple[list[Hashable], Array, Array]:
-    """The classes, the rows of the labelled nodes, and the column of each one's class."""
+) -> Labels:
     if not isinstance(unlabeled, Hashable):
         raise InputError(f"unlabeled must be one value, such as -1 or '?', not {unlabeled!r}.")
-    rows, values, codes = _distinct(labels, nodes, G)
+    rows, given = entries(labels, nodes, G)
     markers = {unlabeled}
+    if isinstance(given, list) and any(issubclass(t, Mapping) for t in set(map(type, given))):
+        return _soft(rows, given, nodes, markers)
+    values, codes = _distinct(rows, given, nodes)
     if isinstance(labels, np.ndarray) and labels.dtype.kind == "U":
         markers |= {"nan", str(unlabeled)}  # what NumPy makes of them in an array of strings
-    classes = _sorted([value for value in values if not _missing(value, markers)])
+    classes = in_order([value for value in values if not missing(value, markers)])
     if not classes:
-        raise InputError("No node has a label. Give at least one.")
+        raise NoLabels("No node has a label. Give at least one.")
     column = {value: j for j, value in enumerate(classes)}
     columns = np.asarray([column.get(value, -1) for value in values], like=codes)[codes]
     rows, columns = rows[columns >= 0], columns[columns >= 0]
@@ -48,18 +64,43 @@ def read_labels(
             "Every node has a label, and some are -1, which is ambiguous. Pass unlabeled=-1 "
             "if -1 marks the unlabelled nodes, or unlabeled=None if it is a class."
         )
-    return classes, rows, columns
+    return Labels(classes, rows, columns)
 
 
-def _distinct(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, list[Any], Array]:
-    """The rows that were given a value, the distinct values, and which one each row has."""
+def _soft(
+    rows: Array, given: list[Any], nodes: Sequence[Hashable], markers: set[Hashable]
+) -> Labels:
+    """Labels of which some are mappings from class to share."""
+    _distinct(rows, [None if isinstance(label, Mapping) else label for label in given], nodes)
+    kept = {
+        row: label if isinstance(label, Mapping) else {label: 1}
+        for row, label in zip(rows.tolist(), given, strict=True)
+        if isinstance(label, Mapping) or not missing(label, markers)
+    }
+    for row, label in kept.items():
+        shares = list(label.values())
+        if not (
+            all(isinstance(s, Real) and 0 <= float(s) < np.inf for s in shares) and any(shares)
+        ):
+            raise InputError(
+                f"Node {nodes[row]!r} has the soft label {label!r}. Its shares must be numbers, "
+                "0 or more, and not all 0."
+            )
+    classes = in_order(list({name for label in kept.values() for name in label if label[name]}))
+    soft = np.array([[label.get(name, 0) for name in classes] for label in kept.values()], float)
+    soft /= soft.sum(axis=1, keepdims=True)
+    return Labels(classes, np.array(list(kept)), soft.argmax(axis=1), soft)
+
+
+def entries(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, Any]:
+    """The rows that were given a value, and those values as a list or an array of numbers."""
     if isinstance(labels, str):
-        return _encode(np.arange(len(nodes)), _attribute(G, labels), nodes)
+        return np.arange(len(nodes)), _attribute(G, labels)
     if hasattr(labels, "columns"):
         raise InputError("labels is a table. Pass one of its columns, indexed by node.")
     if hasattr(labels, "items"):  # a mapping or a Series
         values = labels.tolist() if hasattr(labels, "tolist") else list(labels.values())
-        return _encode(rows_of(list(labels.keys()), nodes, "labelled"), values, nodes)
+        return rows_of(list(labels.keys()), nodes, "labelled"), values
 
     if hasattr(labels, "isna"):  # a pandas array, whose integers NumPy would make floats
         labels = labels.tolist()
@@ -80,21 +121,21 @@ def _distinct(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, li
     if isinstance(labels, Sequence) and all(map(_is_pair, labels, nodes)):
         raise InputError("labels is a sequence of (node, class) pairs. Pass dict(labels).")
     if isinstance(labels, Sequence) or labels.dtype.kind not in "biuf":
-        return _encode(np.arange(len(nodes)), list(labels), nodes)
+        return np.arange(len(nodes)), list(labels)
     present = labels == labels  # not NaN, and not masked
     rows = np.flatnonzero(np.ma.filled(present, False) if np.ma.isMA(labels) else present)
-    given = np.asarray(labels[rows], like=rows)
-    distinct = np.unique(given)
-    return rows, distinct.tolist(), np.searchsorted(distinct, given)
+    return rows, np.asarray(labels[rows], like=rows)
 
 
 def _is_pair(label: object, node: Hashable) -> bool:
     return isinstance(label, tuple) and len(label) == 2 and bool(label[0] == node)
 
 
-def _encode(
-    rows: Array, values: list[Any], nodes: Sequence[Hashable]
-) -> tuple[Array, list[Any], Array]:
+def _distinct(rows: Array, values: Any, nodes: Sequence[Hashable]) -> tuple[list[Any], Array]:
+    """The distinct values, and which one each row has."""
+    if not isinstance(values, list):
+        distinct = np.unique(values)
+        return distinct.tolist(), np.searchsorted(distinct, values)
     masked = np.ma.masked
     values = [None if value is masked else value for value in values]
     try:
@@ -103,9 +144,9 @@ def _encode(
         row, value = next(pair for pair in zip(rows, values, strict=True) if not _hashable(pair[1]))
         raise InputError(
             f"Node {nodes[row]!r} has the label {value!r}. A class must be hashable, "
-            "like a string, a number or a tuple."
+            "like a string, a number or a tuple. For several labels a node, use graphssl.tag."
         ) from None
-    return rows, list(code), np.fromiter(map(code.__getitem__, values), np.intp, len(values))
+    return list(code), np.fromiter(map(code.__getitem__, values), np.intp, len(values))
 
 
 def _hashable(value: object) -> bool:
@@ -117,7 +158,7 @@ def _hashable(value: object) -> bool:
 
 
 def _attribute(G: Any, name: str) -> list[Any]:
-    if G is None:
+    if not is_network(G):
         raise InputError(
             f"labels={name!r} names a node attribute, and only a NetworkX graph has those. "
             "Pass a mapping from node to class, or a sequence in node order."
@@ -163,15 +204,15 @@ def _unknown_node(key: object, count: int, nodes: Iterable[Hashable], role: str)
     return InputError(message)
 
 
-def _missing(value: Any, markers: set[Hashable]) -> bool:
+def missing(value: Any, markers: Iterable[Hashable]) -> bool:
     pandas = sys.modules.get("pandas")
-    if value is None or (pandas and value is pandas.NA):
+    if value is None or value is np.ma.masked or (pandas and value is pandas.NA):
         return True
     blank = isinstance(value, str) and not value.strip()
-    return bool(blank or value != value or value in markers)
+    return bool(blank or np.any(value != value) or value in markers)
 
 
-def _sorted(classes: list[Any]) -> list[Any]:
+def in_order(classes: list[Any]) -> list[Any]:
     """In an order that does not depend on the order of the nodes, since ties follow it."""
     classes = sorted(classes, key=lambda value: (not isinstance(value, Number), repr(value)))
     with suppress(TypeError, ValueError):

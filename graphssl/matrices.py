@@ -24,8 +24,7 @@ def from_matrix(
     >>> from_matrix(csr_array([[0, 2], [2, 0]]), ["ann", "bo"])
     <AffinityGraph: 2 nodes, 2 stored weights, undirected>
     """
-    graph = view_matrix(W, nodes, self_loops=self_loops)
-    return AffinityGraph(graph.nodes, graph.weights.copy(), graph.directed)
+    return view_matrix(W, nodes, self_loops=self_loops).copy()
 
 
 def view_matrix(

@@ -36,13 +36,18 @@ class Prediction(Labelling):
             for j in range(c):
                 votes[:, j] = np.bincount(source, weights * known[:, j][target], count)
         total = votes.sum(axis=1)
-        reached = total > 0
+        reached: Array = total > 0
         votes /= np.where(reached, total, 1)[:, None]
         best = winners(Scores.plain(votes), reached[:, None] | True)
         self.columns = np.where(reached, best, -1)
+        self._reached = reached
         self.confidence = familiar * np.take_along_axis(votes, best[:, None], 1)[:, 0]
         self.probabilities = familiar[:, None] * votes + (1 - familiar[:, None]) / c
         self.probabilities[~reached] = seeds.overall_shares
+
+    @property
+    def reached(self) -> Array:
+        return self._reached
 
     def __repr__(self) -> str:
         return f"<Prediction: {len(self.nodes):,} points, {len(self.unreached):,} unreached>"

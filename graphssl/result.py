@@ -1,53 +1,64 @@
 """What `classify` returns."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from graphssl import decision
-from graphssl.arrays import Array, zeros
+from graphssl import calibration, decision
+from graphssl.arrays import Array, on_gpu, on_host, zeros
 from graphssl.errors import InputError
+from graphssl.explanation import Contradiction, Contribution, contradictions, contributions
 from graphssl.graph import AffinityGraph
 from graphssl.labelling import Labelling, warn_unreached
+from graphssl.labels import rows_of
+from graphssl.plugin import check_count
 from graphssl.prediction import Prediction
-from graphssl.scores import Scores
-from graphssl.seeds import Seeds
-
-
-@dataclass(frozen=True)
-class Report:
-    """How a result was reached."""
-
-    rule: str
-    options: dict[str, Any]  # the rule's options, defaults included, and what it chose itself
-    solver: str
-    iterations: int
-    error_bound: float | None  # on every entry of `scores`; None if the rule did not keep it
-    converged: bool
-    seconds: float
-    search: str | None = None  # how the neighbours of points were found
-
-    def __str__(self) -> str:
-        options = ", ".join(f"{name}={value!r}" for name, value in self.options.items())
-        bound = "no error bound" if self.error_bound is None else f"error <= {self.error_bound:.1e}"
-        state = "" if self.converged else ", not converged"
-        return (
-            f"{self.rule}({options}) by {self.solver}: "
-            f"{self.iterations:,} steps, {bound}{state}, {self.seconds:.3f} s"
-            + (f"; neighbours: {self.search}" if self.search else "")
-        )
+from graphssl.problem import Problem
+from graphssl.report import Report
+from graphssl.scores import Logits
+from graphssl.tables import Table
 
 
 class Result(Labelling):
     """A class for every node that a label reaches, with the evidence and a `report`."""
 
-    report: Report
+    def __init__(self, G: Any, given: AffinityGraph, problem: Problem, least: float = 0) -> None:
+        answer = problem.answer()
+        seeds, scores, columns, solve = answer.seeds, answer.scores, answer.columns, answer.solve
+        self.report = Report(
+            rule=problem.method.plugin.name,
+            options=problem.method.options | solve.notes,
+            solver=" + ".join(solve.used) or "no solver",
+            iterations=solve.progress.steps,
+            error_bound=solve.bound if isinstance(scores, Logits) else scores.bound,
+            converged=solve.converged,
+            search=str(given.fitted) if given.fitted else None,
+        )
+        if not on_gpu(getattr(G, "weights", G)):  # the result lives where the input does
+            columns = on_host(columns)
+            seeds, scores = seeds.moved(columns), scores.on_host()
+        self.nodes, self.classes, self._best = given.nodes, seeds.classes, columns
+        self._seeds, self._scores, self._fitted = seeds, scores, given.fitted
+        if hasattr(G, "nnz") and problem.graph is given:  # it shares the user's memory
+            problem = replace(problem, graph=given.copy())
+        self._problem: Problem | None = problem.settled(solve.notes)
+        self._posed, self._least = solve.last, least
+        self.columns = columns
+        if least:
+            self.columns = np.where((self.confidence >= least) | seeds.labelled, columns, -1)
 
-    def __init__(self, graph: AffinityGraph, seeds: Seeds, scores: Scores, columns: Array) -> None:
-        self.nodes, self.classes, self.columns = graph.nodes, seeds.classes, columns
-        self._seeds, self._scores, self._fitted = seeds, scores, graph.fitted
+    @property
+    def reached(self) -> Array:
+        return self._best >= 0
+
+    @cached_property
+    def abstained(self) -> list[Hashable]:
+        """The nodes that a label reaches, but with less than `min_confidence`."""
+        rows = np.flatnonzero(self.reached & (self.columns < 0))
+        return [self.nodes[row] for row in rows.tolist()]
 
     @cached_property
     def scores(self) -> Array:
@@ -63,18 +74,65 @@ class Result(Labelling):
 
     @cached_property
     def probabilities(self) -> Array:
-        """n x c, with rows that sum to 1. An unreached node has the classes' shares."""
-        probabilities = decision.probabilities(self._scores, self._seeds)
-        probabilities[self.columns < 0] = self._seeds.overall_shares
+        """n x c, with rows that sum to 1. An unreached node has the classes' shares.
+
+        Under the default rule they are calibrated, which solves again with some labels hidden.
+        """
+        seeds = self._seeds
+        probabilities = decision.probabilities(self._scores, seeds, self._sharpness)
+        probabilities[~self.reached] = (
+            seeds.overall_shares if seeds.priors is None else seeds.priors
+        )
+        if isinstance(self._scores, Logits):
+            probabilities[seeds.rows] = seeds.targets
         return probabilities
 
     @cached_property
+    def _sharpness(self) -> float:
+        calibrated = isinstance(self._scores, Logits) and len(self._seeds.rows) < len(self.nodes)
+        return calibration.sharpness(self._again) if calibrated else 1.0
+
+    @cached_property
     def confidence(self) -> Array:  # type: ignore[override]
-        """The probability of each node's class, and 0 if it has none."""
-        rows = np.flatnonzero(self.columns >= 0)
+        """The probability of each node's best class, and 0 if it is unreached."""
+        rows = np.flatnonzero(self.reached)
         confidence = zeros(rows, len(self.nodes))
-        confidence[rows] = self.probabilities[rows, self.columns[rows]]
+        confidence[rows] = self.probabilities[rows, self._best[rows]]
         return confidence
+
+    def explain(self, node: Hashable, count: int = 5) -> list[Contribution]:
+        """The labelled nodes that send the most to this node along the edges, largest first.
+
+        >>> import networkx as nx, graphssl
+        >>> result = graphssl.classify(nx.path_graph(5), {0: "a", 4: "b"}, rule="harmonic")
+        >>> [(part.node, round(part.share, 2)) for part in result.explain(1)]
+        [(0, 0.75), (4, 0.25)]
+        """
+        check_count("count", count, 1)
+        row = int(rows_of([node], self.nodes, "explained")[0])
+        sent = on_host(contributions(self._again, self._posed, row))
+        rows, columns = on_host(self._seeds.rows), on_host(self._seeds.columns)
+        return [
+            Contribution(self.nodes[rows[k]], self.classes[columns[k]], float(sent[k] / sent.sum()))
+            for k in np.argsort(-sent, kind="stable")[:count]
+            if sent[k] > 0
+        ]
+
+    def contradicted(self) -> list[Contradiction]:
+        """The given labels that lose to another class when hidden, the least likely first."""
+        return contradictions(self._again, self._sharpness)
+
+    @property
+    def _again(self) -> Problem:
+        if self._problem is None:
+            raise InputError("This result was pickled without its rule, which was not a plugin.")
+        return self._problem
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A function that is not an installed plugin may well not pickle."""
+        if self._problem is None or self._problem.method.plugin.provider != "the caller":
+            return vars(self)
+        return vars(self) | {"_sharpness": self._sharpness, "_problem": None}
 
     def predict(self, X: Any) -> Prediction:
         """Label new points from their neighbours among the fitted ones, without solving again."""
@@ -82,28 +140,32 @@ class Result(Labelling):
             raise InputError("Only a graph made by graphssl.from_points can place new points.")
         Q, nodes = self._fitted.read(X)
         prediction = Prediction(nodes, self._seeds, self._known, *self._fitted.join(Q, nodes))
-        warn_unreached(prediction.columns >= 0, "have no neighbour that a label reaches")
+        warn_unreached(prediction.reached, "have no neighbour that a label reaches")
+        prediction.columns = np.where(prediction.confidence >= self._least, prediction.columns, -1)
         return prediction
 
     @cached_property
     def _known(self) -> Array:
         """What each node passes on: its given label, its probabilities, or nothing if unreached."""
-        known: Array = self.probabilities * ((self.columns >= 0) & ~self._seeds.labelled)[:, None]
-        known[self._seeds.rows, self._seeds.columns] = 1
+        known: Array = self.probabilities * self.reached[:, None]
+        known[self._seeds.rows] = self._seeds.targets
         return known
 
-    def __repr__(self) -> str:
+    def _table(self) -> Table:
         given = np.bincount(self._seeds.columns, minlength=len(self.classes)).tolist()
-        unreached, *total = np.bincount(self.columns + 1, minlength=len(given) + 1).tolist()
+        without, *total = np.bincount(self.columns + 1, minlength=len(given) + 1).tolist()
+        unreached = len(self.nodes) - int(self.reached.sum())
+        title = (
+            f"Result: {len(self.nodes):,} nodes, {sum(given):,} labelled, {unreached:,} unreached"
+        )
+        title += f", {without - unreached:,} too unsure" * (without > unreached)
         shown = sorted(sorted(range(len(total)), key=lambda j: -total[j])[:12])
-        table = [("class", "given", "predicted")]
-        for j in shown:
-            table.append((str(self.classes[j]), f"{given[j]:,}", f"{total[j] - given[j]:,}"))
-        width = max(len(row[0]) for row in table)
-        lines = [
-            f"Result: {len(self.nodes):,} nodes, {sum(given):,} labelled, {unreached:,} unreached",
-            *(f"  {name:<{width}}  {first:>9}  {second:>11}" for name, first, second in table),
-        ]
-        if len(shown) < len(total):
-            lines.append(f"  and {len(total) - len(shown):,} smaller classes")
-        return "\n".join([*lines, f"  {self.report}"])
+        rows = [(str(self.classes[j]), f"{given[j]:,}", f"{total[j] - given[j]:,}") for j in shown]
+        notes = [f"and {len(total) - len(shown):,} smaller classes"] * (len(shown) < len(total))
+        return Table(title, ("class", "given", "predicted"), rows, [*notes, str(self.report)])
+
+    def __repr__(self) -> str:
+        return str(self._table())
+
+    def _repr_html_(self) -> str:
+        return self._table().html()

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from graphssl.arrays import Array, largest, moved, on_host, zeros
+from graphssl.arrays import Array, largest, moved, on_host, row_max, row_sums, zeros
 
 TOLERANCE = 1e-5  # the summed error of a row, over its best score
 TIE = 1e-3  # scores closer than this share of the row's best are a tie
@@ -35,6 +35,17 @@ class Scores:
     @property
     def values(self) -> Array:
         return self.unscaled(self.rows)
+
+    @property
+    def bound(self) -> float | None:
+        """On the error of every entry of `values`, if it is known."""
+        if self.error is None:
+            return None
+        rounding = 1e-13 * largest(self.rows)  # of the final scaling
+        return float(self.unscaled(self.error + rounding).max())
+
+    def on_host(self) -> Self:
+        return replace(self, **{name: on_host(array) for name, array in vars(self).items()})
 
     def unscaled(self, rows: Array) -> Array:
         """Apply the scale to an array with one row a node."""
@@ -69,3 +80,26 @@ class Scores:
         """
         error = None if self.error is None else 2 * self.error
         return replace(self, rows=function(self.rows), error=error)
+
+
+@dataclass(frozen=True, eq=False)
+class Logits(Scores):
+    """Scores that are log-odds but for one factor, which the core fits to make them calibrated."""
+
+    possible: Array  # the classes that each node may take; a node with none is unreached
+
+    @classmethod
+    def of(cls, values: Array, possible: Array) -> "Logits":
+        """From n x c values, and a mask that broadcasts to them."""
+        nothing = zeros(values, len(values))
+        return cls(values, nothing, nothing + TIE, None, possible)
+
+
+def softmax(logits: Array, possible: Array) -> Array:
+    """Rows that sum to 1 over the possible classes. It overwrites `logits`."""
+    if not possible.all():
+        logits -= ~possible * (np.finfo(float).max / 2)
+    logits -= row_max(logits)[:, None]
+    np.exp(logits, out=logits)
+    logits /= row_sums(logits)[:, None]
+    return logits

@@ -54,7 +54,7 @@ def from_networkx(
     plugin = resolve("weighting", weighting)
     options = plugin.options(options)
     graph = read_network(G, weight, self_loops)
-    X = None if features is None else node_features(G, features, metric)
+    X = None if features is None else node_features(features, graph.nodes, G, metric)
     W = graph.weights
     links = Links(W.indptr, W.indices, W.data, features=X, metric=metric)
     return weighted_graph(graph.nodes, links, plugin, options, graph.directed)

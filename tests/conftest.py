@@ -43,7 +43,7 @@ def solver(request, monkeypatch):
 
 
 @pytest.fixture(
-    params=["auto", "commute", "consistency", "harmonic", "laplacian", "lnp", "poisson"]
+    params=["auto", "centred", "commute", "consistency", "harmonic", "laplacian", "lnp", "poisson"]
 )
 def rule(request):
     return request.param

@@ -36,7 +36,7 @@ def exact_scores(G, labels, rule, alpha=0.9, mu=1.0):
 
 
 def _connected(W, Y, rule, alpha, mu):
-    alpha, mu = Fraction(0.99 if rule == "auto" else alpha), Fraction(mu)
+    alpha, mu = Fraction(0.99 if rule == "centred" else alpha), Fraction(mu)
     eye, labelled = exactly(np.eye(len(W))), Y.sum(axis=1) > 0
     L, d = np.diag(W.sum(axis=1)) - W, exactly([total or 1 for total in W.sum(axis=1).tolist()])
     shares, root = Y.sum(axis=0) / Y.sum(), exactly(np.sqrt(d.astype(float)))[:, None]
@@ -46,7 +46,7 @@ def _connected(W, Y, rule, alpha, mu):
         F = F - d @ F / d.sum()
         return F, abs(F).max() / 10**6
     F = {
-        "auto": lambda: solve(np.diag(d) - alpha * W, Y),
+        "centred": lambda: solve(np.diag(d) - alpha * W, Y),
         "commute": lambda: solve(np.diag(d) - alpha * W, Y),
         "consistency": lambda: (1 - alpha) * root * solve(np.diag(d) - alpha * W, root * Y),
         "harmonic": lambda: solve(np.where(labelled[:, None], eye, L), Y),
@@ -54,7 +54,7 @@ def _connected(W, Y, rule, alpha, mu):
         "lnp": lambda: (1 - alpha) * solve(eye - alpha * W / d[:, None], Y),
     }[rule]()
     tie = F.max(axis=1) / 1000
-    return (F - F.sum(axis=1)[:, None] * shares if rule == "auto" else F), tie
+    return (F - F.sum(axis=1)[:, None] * shares if rule == "centred" else F), tie
 
 
 def clear(F, tie):

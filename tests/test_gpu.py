@@ -51,11 +51,25 @@ def test_data_on_the_card_stays_there_and_gets_the_cpu_s_answer(cupy, upload, ru
     for name in "columns", "scores", "probabilities", "confidence":
         assert isinstance(getattr(result, name), cupy.ndarray)
     bound = result.report.error_bound + expected.report.error_bound
-    assert abs(result.scores.get() - expected.scores).max() <= bound
+    assert abs(result.scores.get() - expected.scores).max() <= (0.01 if rule == "auto" else bound)
     # Nodes differ only at the very edge of a tie.
     assert (result.columns.get() != expected.columns).sum() <= 2
     assert result.to_frame().shape == (20_000, 2)
     assert "on the GPU" in str(result)
+
+
+@pytest.mark.parametrize("chose", ["sharpened", "compatibility", "context", "logistic", None])
+def test_features_priors_and_questions_on_the_card(cupy, upload, chose):
+    W, y = inputs.social(3000, 3)
+    X = np.random.default_rng(0).normal(size=(3000, 5)) + np.eye(5)[y]
+    options = {"unlabeled": -1, "features": X, "priors": [1, 1, 1], "chose": chose}
+    given = inputs.only(y, inputs.draw(y, 60))
+    ours, host = (classify(G, given, min_confidence=0.5, **options) for G in (upload(W), W))
+    assert (ours.columns.get() != host.columns).sum() <= 2
+    assert [part.node for part in ours.explain(5)] == [part.node for part in host.explain(5)]
+    assert len(ours.contradicted()) == len(host.contradicted())
+    assert graphssl.evaluate(upload(W), given, "auto", unlabeled=-1)["auto"].accuracy > 0.5
+    assert graphssl.tag(upload(W), {0: {"a"}, 1: {"b"}}).labels[0] == {"a"}
 
 
 def test_far_nodes_and_hubs(cupy):

@@ -32,7 +32,7 @@ def test_degenerate_graphs(shape, every, coarsening, interpolation):
     G, pair = SHAPES[shape], {"coarsening": coarsening, "interpolation": interpolation}
     labels = {node: node % 3 for node in list(G)[::every]}
     assert set(labels) <= set(coarsen(G, labels, **pair).graphs[-1].nodes)
-    for rule in "auto", "harmonic", "poisson":
+    for rule in "centred", "harmonic", "poisson":
         direct, exact, rough = (
             classify(G, labels, rule=rule, solver=solver, self_loops=True)
             for solver in ("direct", Multilevel(3, **pair), Multilevel(3, exact=False, **pair))
@@ -94,7 +94,7 @@ def test_the_single_pass_agrees_at_its_defaults(rule, source, request):
     if source == "usps":
         request.getfixturevalue("data")
         X, y = inputs.real_points("usps")
-        graph = graphssl.from_points(X)
+        graph = graphssl.from_points(X, weighting="lnp")
     else:
         graph, y = inputs.mesh(20_000, 10)
     known, solver = inputs.only(y, inputs.draw(y, len(y) // 100)), Multilevel(exact=False)

@@ -58,7 +58,7 @@ def test_all_points_in_one_place(weighting, n):
 
 
 def test_more_neighbours_than_dimensions():
-    W = from_points(MOONS, k=5).weights
+    W = from_points(MOONS, k=5, weighting="lnp").weights
     np.testing.assert_allclose(W.sum(axis=1), 1)
     assert np.median(np.linalg.norm(W @ MOONS - MOONS, axis=1)) < 0.005
 

@@ -35,7 +35,7 @@ def test_many_classes_print_briefly():
 
 def test_the_report_says_what_auto_chose(G):
     report = classify(G, {(0, 0): 1}).report
-    assert (report.rule, report.options["chose"], report.converged) == ("auto", "centred", True)
+    assert (report.rule, report.options["chose"], report.converged) == ("auto", "sharpened", True)
 
 
 def test_annotate(G, result):

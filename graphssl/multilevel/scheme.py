@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from graphssl.contracts import checked_interpolation, checked_split
 from graphssl.errors import InputError, PluginError, listing
 from graphssl.graph import AffinityGraph
 from graphssl.matrices import assemble
+from graphssl.plugin import check_count
 from graphssl.registry import resolve
 from graphssl.split import Split
 from graphssl.threads import in_parallel
@@ -61,11 +61,6 @@ class Scheme:
     def weights(self, W: Sparse, P: Sparse, galerkin: Sparse) -> Sparse:
         """The coarse graph: equation 8, which is -PᵀLP, where it is positive; or equation 9."""
         return _edges(-galerkin if self.coarse_weights == "galerkin" else project(P, W @ P))
-
-
-def check_count(name: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 0:
-        raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}.")
 
 
 @contextmanager

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from graphssl.multilevel.scheme import Method, Scheme, check_count
+from graphssl.multilevel.scheme import Method, Scheme
+from graphssl.plugin import check_count
 
 
 class Multilevel:

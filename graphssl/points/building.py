@@ -1,18 +1,17 @@
 """From points to an AffinityGraph."""
 
-import reprlib
 from collections.abc import Callable
-from numbers import Integral
 from typing import Any
 
 from graphssl.errors import InputError
 from graphssl.graph import AffinityGraph
 from graphssl.labels import Unset
-from graphssl.plugin import check_between
+from graphssl.plugin import check_between, check_count
 from graphssl.points.features import Features, check_metric, read_features
 from graphssl.points.fitted import Fitted
 from graphssl.points.neighbourhoods import Ball, Everyone, Given, Nearest, Neighbourhood, usable
 from graphssl.points.search import check_search
+from graphssl.points.space import Space
 from graphssl.registry import resolve
 from graphssl.weighting import weighted_graph
 
@@ -24,7 +23,9 @@ def from_points(
     radius: float | None = None,
     neighbors: Any = None,
     metric: str = "euclidean",
-    weighting: str | Callable[..., Any] = "lnp",
+    weighting: str | Callable[..., Any] = "auto",
+    rescale: bool | None = None,
+    denoise: bool | int | None = None,
     search: str = "auto",
     **options: Any,
 ) -> AffinityGraph:
@@ -37,6 +38,9 @@ def from_points(
         neighbors: Instead of k, your own: n rows of row numbers, or a sparse n x n matrix.
         metric: "euclidean", or "cosine" for 1 - cos.
         weighting: A weighting plugin's name, or a function. See `available`.
+        rescale: Narrow the columns that are far wider than the rest, or take text to tf-idf.
+        denoise: Keep only the leading principal components: True, or how many. This and `rescale`
+            are on by default for the nearest Euclidean neighbours under the weighting "auto".
         search: "auto", "kdtree", "exact" or "hnsw". The result's report says which ran.
         **options: The weighting's own, such as `sigma`.
 
@@ -52,11 +56,16 @@ def from_points(
     X, nodes, columns = read_features(X, metric)
     if not usable(X, metric).any():
         raise InputError("Every row is 0, so none has a direction for the cosine metric.")
+    automatic = weighting == "auto" and metric == "euclidean" and radius is neighbors is None
+    if not isinstance(denoise, bool | None):
+        check_count("denoise", denoise, 1)
+    space = Space(X, metric, *(automatic if on is None else on for on in (rescale, denoise)))
+    X = space(X)
     neighbourhood = _neighbourhood(X, k, radius, neighbors, metric, search)
     links = neighbourhood.links(None)
     links.features, links.metric = X, metric
     graph = weighted_graph(nodes, links, plugin, options, neighbourhood.directed)
-    graph.fitted = Fitted(links, neighbourhood, plugin, options, columns)
+    graph.fitted = Fitted(links, space, neighbourhood, plugin, options, columns)
     return graph
 
 
@@ -64,8 +73,8 @@ def _neighbourhood(
     X: Features, k: Any, radius: float | None, neighbors: Any, metric: str, search: str
 ) -> Neighbourhood:
     counted = k is not None and k is not Unset.UNSET
-    if counted and (isinstance(k, bool) or not isinstance(k, Integral) or int(k) < 1):
-        raise InputError(f"k must be a whole number, 1 or more, or None, not {reprlib.repr(k)}.")
+    if counted:
+        check_count("k", k, 1)
     if counted + (radius is not None) + (neighbors is not None) > 1:
         raise InputError("Give only one of k, radius and neighbors.")
     if neighbors is not None:

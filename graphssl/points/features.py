@@ -1,5 +1,6 @@
 """Read a matrix of features from an array, a sparse matrix, a DataFrame or a node attribute."""
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -9,6 +10,7 @@ from scipy.sparse import csr_array, issparse, vstack
 from graphssl.arrays import Array, frozen, on_gpu, on_host, row_sums, sources
 from graphssl.errors import InputError, listing
 from graphssl.labels import node_attributes
+from graphssl.networks import is_network
 
 Features: TypeAlias = Any  # n x d: a row-major float array, or a CSR array
 METRICS = "euclidean", "cosine"
@@ -54,10 +56,13 @@ def read_features(
     return X if issparse(X) else frozen(X), nodes, columns
 
 
-def node_features(G: Any, features: Any, metric: str) -> Features:
-    """Features in G's node order, from an attribute's name, a mapping, a table or an array."""
-    nodes = list(G)
+def node_features(features: Any, nodes: Sequence[Hashable], G: Any, metric: str) -> Features:
+    """Features in node order, from an attribute's name, a mapping, a table or an array."""
     if isinstance(features, str):
+        if not is_network(G):
+            raise InputError(
+                f"features={features!r} is a node attribute, and only a NetworkX graph has those."
+            )
         found = {node: data[features] for node, data in G.nodes(data=True) if features in data}
         if not found:
             names = listing(node_attributes(G))
@@ -73,13 +78,29 @@ def node_features(G: Any, features: Any, metric: str) -> Features:
             features = features.reindex(nodes)
         else:
             rows = list(map(dict(features.items()).__getitem__, nodes))
-            if not issparse(rows[0]):
+            if all(map(_is_words, rows)):
+                features = _counted(rows)
+            elif not issparse(rows[0]):
                 features = list(map(np.ravel, rows))
             elif len({row.shape for row in rows}) == 1:
                 features = vstack([row.reshape(1, -1) for row in rows])
             else:
                 raise InputError("The nodes' sparse features must all have one length.")
     return read_features(on_host(features), metric, nodes)[0]
+
+
+def _is_words(row: object) -> bool:
+    listed = isinstance(row, list | tuple | set | frozenset)
+    return isinstance(row, str) or (listed and all(isinstance(word, str) for word in row))  # type: ignore[attr-defined]
+
+
+def _counted(rows: list[Any]) -> Features:
+    """How often each row, a text or a collection of words, has each word."""
+    rows = [re.findall(r"\w+", row.casefold()) if isinstance(row, str) else row for row in rows]
+    column = {word: j for j, word in enumerate(sorted(set().union(*rows)))}
+    columns = [column[word] for row in rows for word in row]
+    indptr = np.cumsum([0, *map(len, rows)])
+    return csr_array((np.ones(len(columns)), columns, indptr), (len(rows), len(column) or 1))
 
 
 def _index(table: Any) -> list[Hashable]:

@@ -12,6 +12,7 @@ from graphssl.errors import InputError, listing
 from graphssl.plugin import Plugin
 from graphssl.points.features import Features, read_features, stacked
 from graphssl.points.neighbourhoods import Neighbourhood
+from graphssl.points.space import Space
 from graphssl.weighting import weigh
 
 
@@ -19,13 +20,17 @@ class Fitted:
     def __init__(
         self,
         links: Links,
+        space: Space,
         neighbourhood: Neighbourhood,
         plugin: Plugin,
         options: dict[str, Any],
         columns: list[Hashable] | None,
     ) -> None:
-        self.links, self.neighbourhood = links, neighbourhood
+        self.links, self.space, self.neighbourhood = links, space, neighbourhood
         self.plugin, self.options, self.columns = plugin, options, columns
+
+    def __str__(self) -> str:
+        return ", after ".join(filter(None, map(str, (self.neighbourhood, self.space))))
 
     def read(self, X: Any) -> tuple[Features, Sequence[Hashable]]:
         """New points, in the form of the fitted ones, and their names."""
@@ -37,13 +42,11 @@ class Fitted:
                 )
             X = X[self.columns]
         Q, nodes, _ = read_features(X if on_gpu(fitted) else on_host(X), self.links.metric)
-        if Q.shape[1] != fitted.shape[1]:
-            raise InputError(
-                f"The new points have {Q.shape[1]:,} features, not {fitted.shape[1]:,}."
-            )
-        if issparse(Q) != issparse(fitted):
+        if Q.shape[1] != (width := self.space.width):
+            raise InputError(f"The new points have {Q.shape[1]:,} features, not {width:,}.")
+        if issparse(Q) != self.space.sparse:
             Q = Q.toarray() if issparse(Q) else csr_array(Q, dtype=float)
-        return moved(Q, fitted) if on_gpu(fitted) else Q, nodes
+        return self.space(moved(Q, fitted) if on_gpu(fitted) else Q), nodes
 
     def join(self, Q: Features, nodes: Sequence[Hashable]) -> tuple[Array, Array, Array, Array]:
         """The source, target and weight of the new points' edges, and how familiar each point is.

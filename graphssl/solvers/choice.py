@@ -132,7 +132,7 @@ class Choice:
         # Conjugate gradients need about the root of the condition number in steps. A shift or fixed
         # rows bound it, and so does the depth, which a label may also have to cross step by step.
         depth = self.n / (graph.survey.width + 1)
-        damping = max(system.least_damping, (1 - float(system.free.mean())) / 10, 1e-300)
+        damping = max(system.least_damping, float(system.damping.mean()) / 10, 1e-300)
         digits = 8 if self.columns <= 20 else 12  # a few of many classes say little of a row's size
         expected = max(depth / 8, min(digits * sqrt(2 / damping), 10 * depth + 30))
         affordable = rivals[0][0] / step

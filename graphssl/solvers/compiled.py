@@ -9,12 +9,11 @@ from graphssl.arrays import Array, Sparse, frozen, parts
 from graphssl.graph import AffinityGraph
 from graphssl.names import Selection
 from graphssl.solvers import kernels
+from graphssl.solvers.chunks import WIDTH, chunk_starts, csr_arrays, on_chunks
 from graphssl.solvers.operator import Multiplier, Operator
 from graphssl.solvers.system import System
 from graphssl.threads import in_parallel
 
-WIDTH = 10  # the most columns in a block; each even width is compiled separately
-CHUNK = 2**14  # entries in a chunk of rows
 CACHE = 2**19  # bytes of a block that stay near a core
 NEARBY = 2048  # rows that may change places without leaving the cache
 
@@ -31,8 +30,8 @@ class CompiledOperator(Operator):
             W.indices = self.place[W.indices].view(np.int32)
         self.mass = self.gain = self.ordered(self.mass)
         self.weights = W
-        self.matrix = *_arrays(W), *map(self.ordered, (system.shift, system.inverse)), self.mass
-        self.cuts = _cuts(W)
+        self.matrix = *csr_arrays(W), *map(self.ordered, (system.shift, system.inverse)), self.mass
+        self.cuts = chunk_starts(W)
         self.entries = W.nnz
         self.span = min(2 * system.graph.survey.width, len(system.graph))
 
@@ -45,10 +44,13 @@ class CompiledOperator(Operator):
         return AffinityGraph(Selection(graph.nodes, self.order), self.weights.T.tocsr(), False)
 
     def multiplier(self, M: Sparse, diagonal: Array | None = None) -> Multiplier:
-        cuts, matrix = _cuts(M), (*_arrays(M), np.empty(0) if diagonal is None else diagonal)
+        cuts, matrix = (
+            chunk_starts(M),
+            (*csr_arrays(M), np.empty(0) if diagonal is None else diagonal),
+        )
 
         def multiply(X: Array, Y: Array, keep: float) -> None:
-            _on_chunks(kernels.multiply, cuts, M.nnz, X.shape[1], *matrix, X, Y, keep)
+            on_chunks(kernels.multiply, cuts, M.nnz, X.shape[1], *matrix, X, Y, keep)
 
         return multiply
 
@@ -83,7 +85,7 @@ class CompiledOperator(Operator):
         in_parallel(lambda a, b: kernel(a, b, self.place, *arguments), n, size)
 
     def _run(self, kernel: Callable[..., None], size: int, width: int, *arguments: object) -> None:
-        _on_chunks(kernel, self.cuts, size, width, *arguments)
+        on_chunks(kernel, self.cuts, size, width, *arguments)
 
     def _sums(self, block: Array) -> Array:
         return np.empty((len(self.cuts) - 1, block.shape[1]))
@@ -109,26 +111,6 @@ class CompiledOperator(Operator):
         sums = self._sums(X)
         self._run(kernels.dot, *X.shape, sums, self.mass, X, Y)
         return np.asarray(sums.sum(axis=0))
-
-
-def _arrays(M: Sparse) -> tuple[Array, ...]:
-    """Unsigned indices spare numba the test for negative ones."""
-    indices = (a.astype(np.int32, copy=False).view(np.uint32) for a in (M.indptr, M.indices))
-    return tuple(map(frozen, (*indices, M.data)))
-
-
-def _cuts(M: Sparse) -> Array:
-    """Where chunks of rows with about equal work start."""
-    work = M.indptr + np.arange(len(M.indptr))
-    marks = np.linspace(0, work[-1], min(work[-1] // CHUNK, 1024) + 2)
-    return np.searchsorted(work, marks).astype(np.uint64)
-
-
-def _on_chunks(
-    kernel: Callable[..., None], cuts: Array, size: int, width: int, *arguments: object
-) -> None:
-    lanes = (0,) * width
-    in_parallel(lambda a, b: kernel(a, b, cuts, lanes, *arguments), len(cuts) - 1, size * width)
 
 
 def _order(graph: AffinityGraph) -> Array | None:

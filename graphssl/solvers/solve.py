@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from graphssl.arrays import Array, largest, moved, on_gpu, zeros
+from graphssl.arrays import Array, moved, on_gpu, row_sums, zeros
 from graphssl.errors import InputError
 from graphssl.graph import AffinityGraph
 from graphssl.progress import Progress
@@ -21,6 +21,14 @@ from graphssl.threads import interruptibly
 T = TypeVar("T")
 
 
+class Posed(NamedTuple):
+    """A system that was solved, with only the size of each row of its right side."""
+
+    sizes: Array
+    shift: Array
+    fixed: Array
+
+
 class Solve:
     """Solves systems on one graph, with the solver that the user chose."""
 
@@ -29,16 +37,25 @@ class Solve:
         self.used = self._refiner.used
         self.notes: dict[str, Any] = {}
         self.converged = self._refiner.exact
+        self.progress = progress
+        self.last: Posed | None = None  # the last system, and the bound on its error
+        self.bound: float | None = None
 
     def note(self, **choices: Any) -> None:
         """Add what the rule chose for itself to the report's options."""
         self.notes |= choices
 
+    def forget(self) -> None:
+        """Leave what was solved so far out of the report, as after trying several rules."""
+        self.notes.clear()
+        self.used.clear()
+        self.last = self.bound = None
+
     def approximate(self, steps: Iterable[T], name: str) -> Iterator[T]:
         """Count the steps of a rule's own iteration, and report that it did not converge."""
         self.used[name], self.converged = None, False
         for step in steps:
-            self._refiner.progress.advance()
+            self.progress.advance()
             yield step
 
     def __call__(
@@ -55,14 +72,16 @@ class Solve:
         degree-weighted mean is 0.
         """
         B, shift, fixed = _checked(self._graph.strengths, B, shift, fixed)
-        work = partial(self._solve, B, shift, fixed)
-        if may_block(self._refiner.solver, self._graph, B.shape[1]):
-            return interruptibly(work, partial(self._refiner.progress.advance, 0))
-        return work()
+        self.last = Posed(row_sums(B), shift, fixed)
+        work = partial(self._solve, B, *self.last)
+        blocks = may_block(self._refiner.solver, self._graph, B.shape[1])
+        U = interruptibly(work, partial(self.progress.advance, 0)) if blocks else work()
+        self.bound = U.bound
+        return U
 
-    def _solve(self, B: Array, shift: Array, fixed: Array) -> Scores:
+    def _solve(self, B: Array, sizes: Array, shift: Array, fixed: Array) -> Scores:
         graph = self._graph
-        live = graph.reach(largest(B) > 0)  # the solution is 0 everywhere else
+        live = graph.reach(sizes > 0)  # the solution is 0 everywhere else
         held = live if shift.min() > 0 else live & graph.reach(fixed | (shift > 0))
         if (held == live).all():
             return self._held(B, shift, fixed, held)

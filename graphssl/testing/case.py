@@ -43,7 +43,7 @@ class Case:
 
 
 @st.composite
-def cases(draw: st.DrawFn, kind: str) -> Case:
+def cases(draw: st.DrawFn, kind: str, features: bool) -> Case:
     G, labels = draw(problems(directed=None if kind in ("weighting", "propagation") else False))
-    X = draw(point_sets(size=len(G))) if kind == "weighting" else None
+    X = draw(point_sets(size=len(G))) if features else None
     return Case(G, labels, list(draw(st.permutations(list(G)))), X)

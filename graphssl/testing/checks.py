@@ -85,7 +85,8 @@ def _plugin(kind: str, method: Method, options: dict[str, Any]) -> Plugin:
     if kind not in CLAIMS:
         raise InputError(f"There is no kind of plugin {kind!r}. They are: {listing(CLAIMS)}.")
     plugin = resolve(kind, method)
-    plugin.options(options)
+    supplied = {"features": None} if kind == "propagation" and plugin.takes("features") else {}
+    plugin.options(supplied | options)
     return replace(plugin, function=partial(plugin.function, **options))
 
 
@@ -102,7 +103,9 @@ def _holds(claim: Property, plugin: Plugin, case: Case) -> None:
         warnings.catch_warnings(action="ignore", category=UnreachedWarning),
         np.errstate(all="ignore"),
     ):
-        for form in forms(plugin, case) if claim in ALWAYS else [case]:
+        for form in (
+            forms(plugin, case) if claim in ALWAYS or plugin.kind == "propagation" else [case]
+        ):
             claim(plugin, form)
 
 
@@ -122,7 +125,7 @@ def _search(kind: str, method: Method, options: dict[str, Any], name: str, examp
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    @given(cases(plugin.kind))
+    @given(cases(plugin.kind, features=plugin.kind == "weighting" or plugin.takes("features")))
     def search(case: Case) -> None:
         nonlocal smallest, deadline
         code = "\n".join(case.code())

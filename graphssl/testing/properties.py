@@ -10,12 +10,11 @@ import numpy as np
 from scipy.sparse import issparse
 
 from graphssl.arrays import Array
-from graphssl.classification import classify
 from graphssl.errors import InputError, listing
 from graphssl.plugin import Plugin
 from graphssl.points.building import from_points
 from graphssl.testing.case import Case
-from graphssl.testing.running import RUN
+from graphssl.testing.running import RUN, classified
 
 Property = Callable[[Plugin, Case], None]
 FACTOR = 2.0**20  # scales without rounding
@@ -73,7 +72,7 @@ def _snapshot(arguments: tuple[Any, ...]) -> dict[str, bytes]:
 
 def contract(plugin: Plugin, case: Case) -> None:
     run(plugin, case)
-    if case.X is not None:
+    if plugin.kind == "weighting" and case.X is not None:
         from_points(case.X, k=2, weighting=plugin)
 
 
@@ -91,7 +90,7 @@ def node_order(plugin: Plugin, case: Case) -> None:
 def scale_invariant(plugin: Plugin, case: Case) -> None:
     """Scaling the features of a weighting, or the weights for the other kinds, changes nothing."""
     if plugin.kind == "propagation":
-        results = (classify(c.G, c.labels, rule=plugin) for c in (case.heavier(FACTOR), case))
+        results = (classified(plugin, c) for c in (case.heavier(FACTOR), case))
         same(*(result.probabilities for result in results))
     else:
         scaled = case.heavier(FACTOR) if case.X is None else replace(case, X=case.X * FACTOR)
@@ -117,7 +116,7 @@ def row_stochastic(plugin: Plugin, case: Case) -> None:
     if plugin.kind == "weighting":
         expected = _edges(case).any(axis=1)
     else:
-        expected = classify(case.G, case.labels, rule=plugin).columns >= 0
+        expected = classified(plugin, case).columns >= 0
     require(abs(sums - expected) < 1e-4, f"its rows sum to {sums}")
 
 

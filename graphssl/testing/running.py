@@ -10,6 +10,7 @@ from graphssl.classification import classify
 from graphssl.contracts import checked_interpolation, checked_split
 from graphssl.errors import InputError, PluginError
 from graphssl.plugin import Plugin
+from graphssl.result import Result
 from graphssl.split import Split
 from graphssl.testing.case import Case
 from graphssl.weighting import from_networkx
@@ -24,11 +25,11 @@ def weights(plugin: Plugin, case: Case) -> Array:
 
 
 def forms(plugin: Plugin, case: Case) -> list[Case]:
-    """A weighting is also given the network with no features, unless it refuses that."""
+    """A plugin that takes features is also tried without them, unless it refuses that."""
     if case.X is None:
         return [case]
     try:
-        weights(plugin, bare := replace(case, X=None))
+        RUN[plugin.kind](plugin, bare := replace(case, X=None))
     except InputError as error:
         if not isinstance(error, PluginError):
             return [case]
@@ -37,9 +38,14 @@ def forms(plugin: Plugin, case: Case) -> list[Case]:
     return [case, bare]
 
 
+def classified(plugin: Plugin, case: Case) -> Result:
+    X = None if case.X is None else case.X[list(case.G)]
+    return classify(case.G, case.labels, rule=plugin, features=X)
+
+
 def scores(plugin: Plugin, case: Case) -> Array:
     """n x c."""
-    return classify(case.G, case.labels, rule=plugin).scores[np.argsort(list(case.G))]
+    return classified(plugin, case).scores[np.argsort(list(case.G))]
 
 
 def roots(plugin: Plugin, case: Case) -> Array:

@@ -39,8 +39,7 @@ def green_matrix(
             K /= root[:, None]
         return K
     i, j = chosen(graph, nodes, pairs)
-    shift = (1 - alpha) / alpha * graph.degrees + (graph.strengths == 0)
-    entries = solved_entries(graph, partial(units, n), shift, j, i)[0] / alpha
+    entries = solved_entries(graph, partial(units, n), graph.walk_shift(alpha), j, i)[0] / alpha
     return np.asarray(entries * root[i] * root[j] if normalized else entries)
 
 

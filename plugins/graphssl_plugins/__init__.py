@@ -10,12 +10,17 @@ from graphssl_plugins.interpolation.weighted_average import weighted_average
 from graphssl_plugins.propagation.auto import auto
 from graphssl_plugins.propagation.centred import centred
 from graphssl_plugins.propagation.commute import commute
+from graphssl_plugins.propagation.compatibility import compatibility
 from graphssl_plugins.propagation.consistency import consistency
+from graphssl_plugins.propagation.context import context
 from graphssl_plugins.propagation.harmonic import harmonic
 from graphssl_plugins.propagation.laplacian import laplacian
 from graphssl_plugins.propagation.lnp import lnp
+from graphssl_plugins.propagation.logistic import logistic
 from graphssl_plugins.propagation.poisson import poisson
+from graphssl_plugins.propagation.sharpened import sharpened
 from graphssl_plugins.weighting.adamic_adar import adamic_adar
+from graphssl_plugins.weighting.auto import auto_weights
 from graphssl_plugins.weighting.binary import binary
 from graphssl_plugins.weighting.cosine import cosine
 from graphssl_plugins.weighting.gaussian import gaussian
@@ -26,7 +31,8 @@ from graphssl_plugins.weighting.self_tuning import self_tuning
 
 @graphssl.hookimpl
 def register_rules(register: graphssl.Register) -> None:
-    for rule in auto, centred, commute, consistency, harmonic, laplacian, lnp, poisson:
+    linear = centred, commute, consistency, harmonic, laplacian, lnp, poisson
+    for rule in *linear, auto, sharpened, context, compatibility, logistic:
         register(rule)
 
 
@@ -34,6 +40,7 @@ def register_rules(register: graphssl.Register) -> None:
 def register_weightings(register: graphssl.Register) -> None:
     for weighting in adamic_adar, binary, cosine, gaussian, jaccard, self_tuning:
         register(weighting)
+    register(auto_weights, "auto")
     register(lnp_weights, "lnp")
 
 

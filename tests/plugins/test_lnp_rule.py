@@ -6,7 +6,7 @@ from graphssl import InputError, UnreachedWarning, classify, from_points
 
 
 def test_two_classes_as_signs_solve_the_paper_s_equation():
-    graph = from_points(np.random.default_rng(0).normal(size=(50, 3)))
+    graph = from_points(np.random.default_rng(0).normal(size=(50, 3)), weighting="lnp")
     t = np.r_[1, -1, -1, np.zeros(47)]
     result = classify(graph, t, unlabeled=0, rule="lnp", alpha=0.9)
     f = 0.1 * np.linalg.solve(np.eye(50) - 0.9 * graph.weights.toarray(), t)
@@ -17,7 +17,10 @@ def test_two_classes_as_signs_solve_the_paper_s_equation():
 
 
 def test_stopping_when_labels_stand_still_can_miss_the_limit_and_says_so():
-    G, labels = from_points(np.random.default_rng(0).random((200, 2))), dict(enumerate("abab"))
+    G, labels = (
+        from_points(np.random.default_rng(0).random((200, 2)), weighting="lnp"),
+        dict(enumerate("abab")),
+    )
     limit = classify(G, labels, rule="lnp")
     hasty, patient = (classify(G, labels, rule="lnp", patience=n) for n in (3, 2000))
     assert patient.labels == limit.labels != hasty.labels

@@ -23,7 +23,7 @@ def weights(route, X, **options):
     with pytest.MonkeyPatch.context() as patch:
         for (module, name), value in ROUTES[route].items():
             patch.setattr(module, name, value)
-        return from_points(X, **options).weights.toarray()
+        return from_points(X, weighting="lnp", **options).weights.toarray()
 
 
 @st.composite
@@ -81,4 +81,6 @@ def test_quadprog_takes_over_a_patch_whose_check_fails(monkeypatch):
     X = np.random.default_rng(0).normal(size=(300, 4))
     expected = weights("quadprog", X)
     monkeypatch.setattr(program, "by_pivoting", lambda G: np.full(G.shape[:2], 1 / G.shape[1]))
-    np.testing.assert_allclose(from_points(X).weights.toarray(), expected, atol=1e-12)
+    np.testing.assert_allclose(
+        from_points(X, weighting="lnp").weights.toarray(), expected, atol=1e-12
+    )

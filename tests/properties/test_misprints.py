@@ -66,16 +66,20 @@ def test_the_printed_quadratic_program_is_singular():
     constraints, bounds = np.c_[np.ones(5), np.eye(5)], np.eye(1, 6)[0]
     with pytest.raises(ValueError, match="not positive definite"):
         quadprog.solve_qp(Z @ Z.T, np.zeros(5), constraints, bounds, 1)
-    assert from_points(np.vstack([[0, 0], Z]) * 1e6, k=5).weights[[0]].sum() == pytest.approx(1)
+    assert from_points(np.vstack([[0, 0], Z]) * 1e6, k=5, weighting="lnp").weights[
+        [0]
+    ].sum() == pytest.approx(1)
 
 
 def test_a_duplicate_need_not_get_weight_1():
-    W = from_points([[0.0], [0], [-1], [1]], k=None).weights
+    W = from_points([[0.0], [0], [-1], [1]], k=None, weighting="lnp").weights
     assert W[0, 1] == pytest.approx(1 / 3)
 
 
 def test_i_minus_w_is_not_a_smoothness_matrix():
-    W = from_points(np.random.default_rng(0).normal(size=(30, 3)), k=4).weights.toarray()
+    W = from_points(
+        np.random.default_rng(0).normal(size=(30, 3)), k=4, weighting="lnp"
+    ).weights.toarray()
     assert np.linalg.eigvalsh(np.eye(30) - (W + W.T) / 2).min() < -0.01
 
 

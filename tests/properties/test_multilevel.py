@@ -136,7 +136,7 @@ def test_coarse_eigenvalues_bound_the_fine_ones_and_rise_with_the_level(pair, pr
 
 
 @pytest.mark.parametrize("coarse_weights", ["galerkin", "iterated"])
-@given(deeper_problems(), st.sampled_from(["auto", "harmonic", "poisson"]))
+@given(deeper_problems(), st.sampled_from(["centred", "harmonic", "poisson"]))
 def test_every_pair_preconditions_to_the_exact_answer(pair, coarse_weights, problem, rule):
     solver = Multilevel(levels=4, coarse_weights=coarse_weights, **pair)
     ours, direct = (classify(*problem, rule=rule, solver=s) for s in (solver, "direct"))

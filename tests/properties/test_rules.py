@@ -90,6 +90,9 @@ def test_renaming_and_reordering_nodes_changes_nothing(rule, problem, random):
 @given(problems(decades=4), alphas)
 def test_every_solver_agrees_with_exact_arithmetic(solver, rule, problem, alpha):
     G, labels = problem
+    if rule == "auto":  # which has no closed form, but must not depend on the solver
+        ours, direct = (graphssl.classify(G, labels, solver=s).scores for s in (solver, "direct"))
+        return np.testing.assert_allclose(ours, direct, atol=0.01)
     options = {"alpha": alpha} if rule in ("commute", "consistency", "lnp") else {}
     F, tie = exact_scores(G, labels, rule, **options)
     result = graphssl.classify(G, labels, rule=rule, solver=solver, **options)
@@ -110,6 +113,9 @@ def test_extreme_weights_give_the_exact_class_or_an_error(solver, rule, problem)
         # A walk that dies at a fixed rate is well conditioned whatever the weights.
         assert rule in ("harmonic", "laplacian", "poisson")
         return
+    if rule == "auto":
+        direct = graphssl.classify(G, labels, solver="direct")
+        return np.testing.assert_allclose(result.scores, direct.scores, atol=0.01)
     F, tie = exact_scores(G, labels, rule)
     for node in np.flatnonzero(clear(F, tie) & (tie > 1e-300)):
         assert result.labels[node] == labels.get(node, result.classes[F[node].argmax()])

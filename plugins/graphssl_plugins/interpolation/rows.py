@@ -1,12 +1,11 @@
 """Steps that the interpolations share."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphssl import Array, InputError, Split, in_parallel
+from graphssl import Array, Split, check_count, in_parallel
 from graphssl_plugins.loops import run
 
 
@@ -23,8 +22,8 @@ def averaged(W: Any, P: Any, split: Split, truncate: int | None) -> Any:
 
     Only its `truncate` largest entries are kept. Coarse rows are the identity's.
     """
-    if truncate is not None and not (isinstance(truncate, Integral) and truncate > 0):
-        raise InputError(f"truncate must be a whole number, 1 or more, or None, not {truncate!r}.")
+    if truncate is not None:
+        check_count("truncate", truncate, 1)
     room = truncate or np.diff((W @ P).indptr)
     counts = np.where(split.coarse, 1, np.minimum(room, P.shape[1]))
     starts = np.append(0, np.cumsum(counts)).astype(np.int32)

@@ -1,5 +1,4 @@
 from graphssl import AffinityGraph, InputError, Scores, Seeds, Solve, check_between, claims
-from graphssl_plugins.propagation.shift import walk_shift
 
 
 @claims("nonnegative", "scale_invariant", "class_symmetric")
@@ -19,7 +18,7 @@ def consistency(
     """
     if fit not in ("all", "labelled"):
         raise InputError(f"fit must be 'all' or 'labelled', not {fit!r}.")
-    degrees, shift = graph.degrees, walk_shift(graph, alpha)
+    degrees, shift = graph.degrees, graph.walk_shift(alpha)
     if diagonal:  # a loop adds to the degree, and leaves L as it is
         check_between("diagonal", 1 if diagonal is True else diagonal, 0)
         degrees = graph.strengths + diagonal

@@ -12,7 +12,6 @@ from graphssl import (
     claims,
     follows_edges,
 )
-from graphssl_plugins.propagation.shift import walk_shift
 
 
 @follows_edges
@@ -30,7 +29,7 @@ def lnp(
     A node absorbs from the nodes that it points to. With `patience`, stop as the paper does, once
     no label has changed for that many steps. That is often not the limit's labels.
     """
-    shift = walk_shift(graph, alpha)
+    shift = graph.walk_shift(alpha)
     if patience is None:
         return solve(graph.degrees[:, None] * seeds.Y, shift=shift) * ((1 - alpha) / alpha)
     check_between("patience", patience, 0)

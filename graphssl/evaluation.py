@@ -1,0 +1,154 @@
+"""Cross-validation that keeps the whole graph and hides only labels."""
+
+import time
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphssl.arrays import on_host
+from graphssl.errors import InputError
+from graphssl.inputs import as_graph
+from graphssl.labels import Unset, read_labels
+from graphssl.plugin import check_count
+from graphssl.problem import Method, Problem, Rule
+from graphssl.registry import resolve
+from graphssl.tables import Table
+
+RULES = "auto", "centred", "consistency", "harmonic", "poisson"
+
+
+class Score(NamedTuple):
+    """One rule's results on the hidden labels. One that no other label reaches counts as wrong."""
+
+    accuracy: float
+    error: float  # the standard error of the accuracy
+    balanced: float  # the mean of the classes' accuracies
+    unreached: int
+    seconds: float  # a fold
+
+
+class Evaluation(dict[str, Score]):
+    """A `Score` for each rule, by name, with the best first."""
+
+    def __init__(self, scores: Mapping[str, Score], tested: int) -> None:
+        super().__init__(sorted(scores.items(), key=lambda item: -item[1].accuracy))
+        self.tested = tested
+
+    @property
+    def best(self) -> str:
+        return next(iter(self))
+
+    def to_frame(self) -> Any:
+        import pandas as pd
+
+        return pd.DataFrame(list(self.values()), pd.Index(list(self), name="rule"))
+
+    def _table(self) -> Table:
+        rows = [
+            (name, f"{a:.1%}", f"{e:.1%}", f"{b:.1%}", f"{unreached:,}", f"{seconds:.3f}")
+            for name, (a, e, b, unreached, seconds) in self.items()
+        ]
+        title = f"Evaluation: {self.tested:,} labels hidden in turn"
+        return Table(title, ("rule", *Score._fields), rows)
+
+    def __repr__(self) -> str:
+        return str(self._table())
+
+    def _repr_html_(self) -> str:
+        return self._table().html()
+
+
+def evaluate(
+    G: Any,
+    labels: Any = "label",
+    rules: Rule | Iterable[Any] | Mapping[str, Any] | None = None,
+    *,
+    folds: int = 5,
+    features: Any = None,
+    priors: Any = None,
+    weight: Hashable | None = "weight",
+    self_loops: bool = False,
+    unlabeled: object = Unset.UNSET,
+    **options: Any,
+) -> Evaluation:
+    """Hide the labels a fold at a time, and see how many of them each rule gets back.
+
+    Args:
+        rules: What to compare: rules, or dicts of `classify`'s options with a "rule" among them.
+            Give a mapping to name them yourself. By default, five of the built-in rules.
+        folds: How many parts the labels are dealt into. A class's only label is never hidden.
+        features: For those of the rules that take them.
+        **options: For every rule, such as `solver`. `rule=` here is short for a list of one.
+
+    >>> import networkx as nx
+    >>> labels = {0: "a", 1: "a", 2: "a", 7: "b", 8: "b", 9: "b"}
+    >>> evaluate(nx.barbell_graph(5, 0), labels, ["auto", {"rule": "commute", "alpha": 0.5}]).best
+    'auto'
+    """
+    check_count("folds", folds, 2)
+    entries = _named(options.pop("rule", RULES) if rules is None else rules)
+    methods = {name: _method(G, options | entry, features) for name, entry in entries.items()}
+    if features is not None and not any(
+        m.options.get("features") is features for m in methods.values()
+    ):
+        raise InputError("None of these rules has a use for features.")
+    given = as_graph(G, weight, self_loops)
+    known = read_labels(labels, given.nodes, G, unlabeled)
+    sizes = np.bincount(on_host(known.columns))
+    if sizes.max() < 2:
+        raise InputError("No class has two labels, so none can be hidden and got back.")
+    scores = {
+        name: _score(method.pose(G, given, known, entries[name].get("priors", priors)), folds)
+        for name, method in methods.items()
+    }
+    return Evaluation(scores, int(sizes[sizes > 1].sum()))
+
+
+def _named(rules: Any) -> dict[str, dict[str, Any]]:
+    if (
+        isinstance(rules, str)
+        or callable(rules)
+        or (isinstance(rules, Mapping) and "rule" in rules)
+    ):
+        rules = [rules]
+    listed = rules.values() if isinstance(rules, Mapping) else rules
+    entries = [{"rule": "auto", **r} if isinstance(r, Mapping) else {"rule": r} for r in listed]
+    names = list(rules if isinstance(rules, Mapping) else map(_name, entries))
+    if not names or len(set(names)) < len(names):
+        raise InputError("Give at least one rule, and no two of one name. A mapping names them.")
+    return dict(zip(names, entries, strict=True))
+
+
+def _name(entry: dict[str, Any]) -> str:
+    rule = getattr(entry["rule"], "__name__", entry["rule"])
+    options = [
+        f"{name}={value!r}" if np.isscalar(value) or value is None else name
+        for name, value in entry.items()
+        if name != "rule"
+    ]
+    return f"{rule}({', '.join(options)})" if options else str(rule)
+
+
+def _method(G: Any, entry: dict[str, Any], features: Any) -> Method:
+    options = {k: v for k, v in entry.items() if k not in ("rule", "solver", "priors")}
+    if resolve("propagation", entry["rule"]).takes("features"):
+        options.setdefault("features", features)
+    return Method.of(G, entry["rule"], entry.get("solver", "auto"), options)
+
+
+def _score(problem: Problem, folds: int) -> Score:
+    started = time.perf_counter()
+    pairs = [
+        (on_host(hidden.columns), on_host(answer.columns[hidden.rows]))
+        for hidden, answer in problem.held_out(folds)
+    ]
+    seconds = (time.perf_counter() - started) / len(pairs)
+    truth, guess = map(np.concatenate, zip(*pairs, strict=True))
+    right, sizes = truth == guess, np.bincount(truth)
+    recalls = np.bincount(truth, right)[sizes > 0] / sizes[sizes > 0]
+    hedged = (right.sum() + 1) / (len(right) + 2)  # so that 10 out of 10 still has an error
+    error = np.sqrt(hedged * (1 - hedged) / len(right))
+    return Score(
+        float(right.mean()), float(error), float(recalls.mean()), int((guess < 0).sum()), seconds
+    )

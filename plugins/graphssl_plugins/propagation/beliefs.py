@@ -1,0 +1,45 @@
+"""Steps that the rules which pass beliefs around have in common."""
+
+import numpy as np
+
+from graphssl import AffinityGraph, Array, Seeds, softmax
+
+TINY = 1e-9
+
+
+def beliefs(logits: Array, seeds: Seeds, possible: Array) -> Array:
+    """Each node's probabilities, with the given labels in their place. It uses `logits` up."""
+    q = softmax(logits, possible)
+    q[seeds.rows] = seeds.targets
+    return q
+
+
+def labels_on_top(logits: Array, seeds: Seeds) -> Array:
+    """So that a labelled node's own class also has its best score."""
+    given = logits[seeds.rows]
+    logits[seeds.rows, seeds.columns] = given.max(axis=1) + 1
+    return logits
+
+
+def mean(X: Array, weights: Array) -> Array:
+    """Of each column, by weights that sum to 1. BLAS would wake threads that get in the way."""
+    return np.asarray(np.einsum("i,ij->j", weights, X), like=X)
+
+
+def contrast(X: Array) -> Array:
+    """Take each row's mean from it, in place. Logits are the same after that."""
+    X -= X.mean(axis=1)[:, None]
+    return X
+
+
+def reachable(graph: AffinityGraph, seeds: Seeds) -> Array:
+    """The classes that have a label in each node's component."""
+    present, reached = seeds.shares > 0, graph.reach(seeds.labelled)
+    return present if reached.all() else (present.T & reached).T
+
+
+def log_shares(q: Array, seeds: Seeds, weights: Array) -> Array:
+    """The log of each class's share of the nodes: known, or else as the beliefs have it."""
+    return np.asarray(
+        np.log(TINY + (mean(q, weights) if seeds.priors is None else seeds.priors)), like=q
+    )

@@ -1,0 +1,45 @@
+import numpy as np
+
+from graphssl import (
+    AffinityGraph,
+    Array,
+    Logits,
+    NodeFeatures,
+    Seeds,
+    Solve,
+    check_between,
+    claims,
+    on_host,
+    serial_blas,
+    softmax,
+)
+from graphssl_plugins.propagation.beliefs import contrast, labels_on_top
+
+
+@claims("scale_invariant", "class_symmetric")
+def logistic(
+    graph: AffinityGraph, seeds: Seeds, solve: Solve, *, features: NodeFeatures, ridge: float = 1.0
+) -> Logits:
+    """Logistic regression on each node's own features, for when the edges say nothing."""
+    from scipy.optimize import minimize
+
+    check_between("ridge", ridge, 0)
+    seeds = seeds.moved(on_host(seeds.rows))
+    X, Y = features.standard, seeds.targets
+    given, anything = X[seeds.rows], np.ones((1, Y.shape[1]), bool)
+    transposed = given.T
+
+    def loss(flat: Array) -> tuple[float, Array]:
+        B, bias = np.split(flat.reshape(-1, Y.shape[1]), [-1])
+        P = softmax(np.asfortranarray(given @ B + bias), anything)
+        gradient = np.vstack([transposed @ (P - Y) + ridge * B, (P - Y).sum(axis=0)])
+        return ridge * (B * B).sum() / 2 - (Y * np.log(P + 1e-300)).sum(), gradient.ravel()
+
+    start = np.zeros((X.shape[1] + 1) * Y.shape[1])
+    with serial_blas():
+        fit = minimize(
+            loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6, "maxiter": 300}
+        )
+    B = fit.x.reshape(-1, Y.shape[1])
+    logits = contrast(np.asfortranarray(X @ B[:-1] + B[-1]))
+    return Logits.of(labels_on_top(logits, seeds), anything)

@@ -1,0 +1,59 @@
+"""Which classes are neighbours of which, as far as the labelled nodes show it."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from graphssl import AffinityGraph, Seeds, on_host
+
+PLENTY = 30  # edges between labelled nodes
+MOST_WORK = 2**22
+
+
+class Mixing:
+    """Counts of labelled pairs that are joined: by an edge or, if those are few, by three.
+
+    Attributes:
+        hops: 1 or 3. Walks of two would come back to their own class even if neighbours differ.
+        pairs: About how many independent pairs were seen.
+        joint: c x c, each pair of classes' share of them.
+    """
+
+    def __init__(self, graph: AffinityGraph, seeds: Seeds) -> None:
+        rows, Y = on_host(seeds.rows), on_host(seeds.targets)
+        out = on_host(graph.weights[seeds.rows])
+        out.data = out.data / float(graph.degrees.max())
+        self.hops, K = 1, out[:, rows]
+        if K.nnz < 2 * PLENTY:
+            self.hops, K = max(
+                (1, K), (3, _three_hops(graph, out)), key=lambda pair: _size(pair[1])
+            )
+        K = K.tocoo()
+        weights = K.data * (K.row != K.col)
+        rarer = min(2 * (1 - (Y.mean(axis=0) ** 2).sum()), 1)  # pairs in one huge class say nothing
+        self.labels, self.pairs = len(rows), _size(K) * rarer
+        self.joint = Y[K.row].T @ (weights[:, None] * Y[K.col]) / (weights.sum() or 1)
+
+    @property
+    def homophily(self) -> float:
+        """1 if the pairs always share a class, 0 if only by chance, and less if they avoid it."""
+        chance = (self.joint.sum(axis=0) ** 2).sum()
+        chance -= (1 - chance) / max(self.labels - 1, 1)  # no node is paired with itself
+        return float((self.joint.trace() - chance) / (1 - chance)) if chance < 1 - 1e-9 else 1.0
+
+
+def _three_hops(graph: AffinityGraph, out: csr_array) -> csr_array:
+    middle = np.unique(out.indices)
+    if int(np.diff(graph.weights.indptr)[middle].sum()) > MOST_WORK:
+        return 0 * out[:, : out.shape[0]]
+    steps = out[:, middle] * (1 / on_host(graph.degrees[middle]))
+    return csr_array(
+        steps @ on_host(graph.weights[middle][:, middle]) @ (steps.T * float(graph.degrees.max()))
+    )
+
+
+def _size(K: csr_array) -> float:
+    """The number of pairs, less for their unequal weights (Kish)."""
+    K = K.tocoo()
+    weights = K.data[K.row != K.col]
+    weights = weights / (weights.max(initial=0) or 1)
+    return float(weights.sum() ** 2 / ((weights**2).sum() or 1) / 2)

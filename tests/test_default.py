@@ -1,0 +1,198 @@
+"""The default rule: where it must not collapse, and what it notices."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.datasets import load_wine, make_blobs
+
+import graphssl
+from benchmarks import inputs
+from graphssl import InputError, classify, from_points
+
+pytestmark = pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
+
+
+def blocks(mixing, n=1200, degree=10):
+    mixing = np.array(mixing, float)
+    c = len(mixing)
+    chances = mixing / mixing.sum(axis=1).mean() * degree * c / n
+    G = nx.stochastic_block_model([n // c] * c, chances.tolist(), seed=1, sparse=True)
+    return graphssl.from_networkx(G), np.repeat(range(c), n // c)
+
+
+def words(y, seed=0, purity=0.5):
+    """Twenty words a node, of which some come from its class's own 50."""
+    rng = np.random.default_rng(seed)
+    own = 50 * y[:, None] + rng.integers(50, size=(len(y), 20))
+    used = np.where(rng.random(own.shape) < purity, own, rng.integers(400, size=own.shape))
+    return sparse.csr_array((np.ones(used.size), used.ravel(), np.arange(len(y) + 1) * 20))
+
+
+def accuracy(G, y, rows, **options):
+    result = classify(G, inputs.only(y, rows), unlabeled=-1, **options)
+    return np.delete(result.columns == y, rows).mean(), result
+
+
+@pytest.mark.parametrize("dimensions", [2, 10])
+def test_forty_labels_against_two_do_not_collapse(dimensions):
+    found = []
+    for seed in range(8):
+        X, y = make_blobs(1000, centers=np.eye(2, dimensions) * 2.12, random_state=seed)
+        graph, rows = from_points(X), inputs.per_class(y, [40, 2], seed)
+        found.append([accuracy(graph, y, rows, priors=p)[0] for p in (None, {0: 0.5, 1: 0.5})])
+    assert np.min(found) > 0.7
+    assert np.mean(found, axis=0).min() > 0.86  # 0.93 is the best that any method could do
+
+
+@pytest.mark.parametrize("rule", ["auto", "consistency", "poisson"])
+def test_priors_set_the_classes_shares(rule):
+    X = np.linspace(0, 1, 500)[:, None]
+    result = classify(from_points(X), {0: "a", 499: "b"}, rule=rule, priors={"a": 70, "b": 30})
+    assert abs((result.columns == 0).mean() - 0.7) < 0.02
+    np.testing.assert_array_equal(result.probabilities.argmax(axis=1), result.columns)
+
+
+def test_priors_do_not_carry_a_class_into_another_component():
+    G = nx.disjoint_union_all([nx.path_graph(9), nx.path_graph(2), nx.path_graph(1)])
+    result = classify(G, {0: "a", 9: "b"}, priors=[0.1, 0.9])
+    assert list(result.labels.values()) == ["a"] * 9 + ["b"] * 2 + [None]
+    np.testing.assert_allclose(result.probabilities[-1], [0.1, 0.9])
+
+
+@pytest.mark.parametrize(
+    "priors", [{"a": 1}, {"a": 1, "b": 1, "c": 1}, [1], [1, 0], [1, np.nan], ["a", "b"], 0.5, "ab"]
+)
+def test_priors_must_match_the_classes(priors):
+    with pytest.raises(InputError, match="prior"):
+        classify(nx.path_graph(4), {0: "a", 3: "b"}, priors=priors)
+
+
+@pytest.mark.parametrize("mixing", [[[1, 19], [19, 1]], 1 - np.eye(3), np.eye(4)[[1, 0, 3, 2]]])
+def test_neighbours_that_differ_are_noticed(mixing):
+    graph, y = blocks(mixing)
+    found, result = accuracy(graph, y, inputs.draw(y, 120))
+    assert (result.report.options["chose"], found > 0.95) == ("compatibility", True)
+
+
+def test_edges_that_say_nothing_give_way_to_features_and_the_other_way_round():
+    graph, y = blocks(np.ones((3, 3)))
+    assert accuracy(graph, y, inputs.draw(y, 300), features=words(y))[0] > 0.97
+    graph, y = blocks(np.eye(3) + 0.1)
+    assert accuracy(graph, y, inputs.draw(y, 60), features=words(y, purity=0))[0] > 0.95
+
+
+def test_features_and_edges_together_beat_either():
+    graph, y = blocks(np.eye(4) + 0.2, degree=4)
+    rows, X = inputs.per_class(y, 5), words(y, purity=0.15)
+    alone = accuracy(graph, y, rows)[0], accuracy(graph, y, rows, rule="logistic", features=X)[0]
+    assert accuracy(graph, y, rows, features=X)[0] > max(alone) + 0.15
+
+
+@pytest.mark.parametrize("chose", [None, "sharpened"])
+def test_features_reach_nodes_that_no_path_does(chose):
+    G = nx.Graph([(0, 1), (2, 3), (4, 5)])
+    G.add_nodes_from([6, 7])
+    texts = ["cat purr", "cat", "dog bark", "dog", "Bark!", "", "purr", ""]
+    nx.set_node_attributes(G, dict(enumerate(texts)), "words")
+    X = np.hstack([[[w in t.lower() for w in ("cat", "purr", "dog", "bark")] for t in texts]])
+    for features in "words", np.pad(X, [(0, 0), (0, 20)]):
+        result = classify(G, {0: "c", 2: "d"}, features=features, chose=chose)
+        assert list(result.labels.values()) == [*"ccddddc", None]
+
+
+def test_features_give_the_same_in_every_form():
+    G, y = nx.barbell_graph(20, 0), np.repeat([0, 1], 20)
+    X, labels = words(y), {0: 0, 39: 1}
+    nx.set_node_attributes(G, dict(enumerate(X.toarray())), "x")
+    forms = X.toarray(), X.tocoo(), X * 1e6, "x", pd.DataFrame(X.toarray())[::-1]
+    expected = classify(G, labels, features=X).scores
+    for form in forms:
+        np.testing.assert_allclose(classify(G, labels, features=form).scores, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"features": np.ones((3, 2))}, "3 rows of features for 4 nodes"),
+        ({"features": {0: [1]}}, "Node 1 has no features"),
+        ({"features": "words"}, "No node has the attribute 'words'"),
+        ({"features": [[1], [2], [np.nan], [3]]}, "nan in row 2"),
+        ({"features": np.eye(4), "rule": "harmonic"}, "no use for features"),
+        ({"rule": "context"}, "needs 'features'"),
+        ({"min_confidence": 80}, "from 0 to 1"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(InputError, match=message):
+        classify(nx.path_graph(4), {0: "a", 3: "b"}, **options)
+
+
+@pytest.mark.parametrize("features", [None, np.arange(12.0)[:, None]])
+@pytest.mark.parametrize("labels", [{0: "a"}, {0: "a", 11: "b"}, {0: "a", 1: "a", 2: "a", 11: "b"}])
+def test_the_fewest_labels(labels, features):
+    result = classify(nx.barbell_graph(6, 0), labels, features=features, min_confidence=0.1)
+    assert list(result.labels.values()) == ["a"] * 6 + [labels.get(11, "a")] * 6
+    np.testing.assert_allclose(result.probabilities.sum(axis=1), 1)
+
+
+def test_a_small_community_is_not_swallowed():
+    G = nx.disjoint_union(nx.complete_graph(150), nx.complete_graph(5))
+    G.add_edge(0, 150)
+    assert np.bincount(classify(G, {1: "a", 2: "a", 151: "b"}).columns).tolist() == [150, 5]
+
+
+@pytest.mark.parametrize("noise", [0.1, 0.3, 1])
+def test_confidence_is_the_chance_of_being_right(noise):
+    graph, y = blocks(np.eye(3) + noise, n=4500, degree=6)
+    rows = inputs.draw(y, 400)
+    found, result = accuracy(graph, y, rows)
+    assert abs(np.delete(result.confidence, rows).mean() - found) < 0.06
+
+
+def test_min_confidence_abstains_on_the_doubtful():
+    graph, y = blocks(np.eye(3) + 0.06, degree=4)
+    rows = inputs.draw(y, 100)
+    (found, bold), (_, shy) = (accuracy(graph, y, rows, min_confidence=c) for c in (0, 0.8))
+    assert shy.unreached == bold.unreached
+    assert shy.abstained == [v for v in bold.nodes if 0 < bold.confidence[v] < 0.8] != []
+    assert {shy.labels[v] for v in shy.abstained} == {None}
+    assert (
+        np.delete(shy.columns == y, [*rows, *shy.abstained, *shy.unreached]).mean() > found + 0.03
+    )
+    assert f"{len(shy.abstained)} too unsure" in repr(shy)
+
+
+def test_a_result_does_not_change_with_the_user_s_matrix():
+    W, y = inputs.social(500, 3)
+    given = inputs.only(y, inputs.draw(y, 30))
+    first, second = (classify(W, given, unlabeled=-1) for _ in range(2))
+    expected = first.confidence
+    W.data[::2] = 100
+    np.testing.assert_array_equal(second.confidence, expected)
+
+
+def test_columns_in_other_units_do_not_drown_the_rest():
+    X, y = load_wine(return_X_y=True)
+    rows = inputs.per_class(y, 3)
+    found, result = accuracy(from_points(X), y, rows)
+    assert found > 0.88 > 0.8 > accuracy(from_points(X, rescale=False), y, rows)[0]
+    assert "wide columns" in result.report.search
+    assert (result.predict(X).columns == y).mean() > 0.88
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_text_and_noise_are_denoised_for_new_points_too(form):
+    y = np.arange(600) % 3
+    noisy = np.random.default_rng(0).normal(size=(600, 200)) + 3.5 * np.eye(200)[y]
+    for X, said in (words(y).toarray(), "tf-idf and 32 principal"), (noisy, "32 principal"):
+        found, result = accuracy(from_points(form(X[:500])), y[:500], inputs.per_class(y[:500], 5))
+        assert said in result.report.search
+        assert min(found, (result.predict(X[500:]).columns == y[500:]).mean()) > 0.85
+
+
+@pytest.mark.parametrize(("name", "least"), [("cora", 0.83), ("citeseer", 0.73), ("actor", 0.335)])
+def test_standard_splits(data, name, least):
+    (W, y), (X, train, test) = inputs.real_graph(name), inputs.real_features(name)
+    assert (accuracy(W, y, train, features=X)[1].columns == y)[test].mean() >= least
