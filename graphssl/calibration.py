@@ -8,7 +8,7 @@ from graphssl.scores import Logits, softmax
 
 FOLDS = 4
 ENOUGH = 200  # hidden labels, after which no further fold is solved
-DOUBT = 0.5  # how far the log of the sharpness is expected to be from 0, before any label is seen
+DOUBT = 0.8  # how far the log of the sharpness is expected to be from 0, before any label is seen
 SHARPNESS = np.exp(np.linspace(-4, 3, 141))
 
 

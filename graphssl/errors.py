@@ -19,6 +19,10 @@ class UnreachedWarning(UserWarning):
     """No label reaches some nodes, so they have no class."""
 
 
+class FileWarning(UserWarning):
+    """A file was read as it is written, which may not be what was meant."""
+
+
 class PluginWarning(UserWarning):
     """An installed plugin could not be loaded."""
 

@@ -112,6 +112,8 @@ def _named(rules: Any) -> dict[str, dict[str, Any]]:
         or (isinstance(rules, Mapping) and "rule" in rules)
     ):
         rules = [rules]
+    if not isinstance(rules, Iterable):
+        raise InputError(f"rules must be a list or a mapping of rules, not {rules!r}.")
     listed = rules.values() if isinstance(rules, Mapping) else rules
     entries = [{"rule": "auto", **r} if isinstance(r, Mapping) else {"rule": r} for r in listed]
     names = list(rules if isinstance(rules, Mapping) else map(_name, entries))

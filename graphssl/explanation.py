@@ -39,7 +39,7 @@ def contributions(problem: Problem, posed: Posed | None, row: int) -> Array:
     start[row] = 1
     if posed is None or not (posed.shift.any() or posed.fixed.any()):
         posed = Posed(seeds.labelled * 1.0, graph.walk_shift(0.99), ~(seeds.labelled | True))
-    if posed.fixed[row]:
+    if posed.fixed[row] or not graph.reach(seeds.labelled)[row]:
         return np.where(seeds.rows == row, 1.0, 0.0)
     if graph.directed:
         sent = _absorbed(problem, posed, start[:, 0])

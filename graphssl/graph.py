@@ -92,7 +92,9 @@ class AffinityGraph:
 
     @cached_property
     def _symmetrised(self) -> "AffinityGraph":
-        return AffinityGraph(self.nodes, self.weights + self.weights.T.tocsr(), directed=False)
+        graph = AffinityGraph(self.nodes, self.weights + self.weights.T.tocsr(), directed=False)
+        graph.fitted = self.fitted
+        return graph
 
     @cached_property
     def survey(self) -> Survey:

@@ -54,7 +54,7 @@ def read_labels(
     columns = np.asarray([column.get(value, -1) for value in values], like=codes)[codes]
     rows, columns = rows[columns >= 0], columns[columns >= 0]
 
-    if isinstance(labels, str) and len(classes) > max(0.9 * len(nodes), 2):
+    if isinstance(labels, str) and are_names(len(classes), len(nodes)):
         raise InputError(
             f"By the attribute {labels!r}, nearly every node has a class of its own, so it "
             f"probably holds names. Other attributes: {listing(node_attributes(G) - {labels})}."
@@ -65,6 +65,10 @@ def read_labels(
             "if -1 marks the unlabelled nodes, or unlabeled=None if it is a class."
         )
     return Labels(classes, rows, columns)
+
+
+def are_names(classes: int, nodes: int) -> bool:
+    return classes > max(0.9 * nodes, 2)
 
 
 def _soft(

@@ -28,7 +28,7 @@ class NodeFeatures:
 
     @classmethod
     def of(cls, given: Any, nodes: Sequence[Hashable], G: Any) -> "NodeFeatures":
-        return given if isinstance(given, cls) else cls(node_features(given, nodes, G, "euclidean"))
+        return given if isinstance(given, cls) else cls(node_features(given, nodes, G))
 
     def __repr__(self) -> str:
         return f"<{self.matrix.shape[1]:,} {'words' if self.text else 'columns'}>"
@@ -59,7 +59,8 @@ class NodeFeatures:
         """A mask of the nodes whose features say anything: where most are 0, those with any."""
         X = self.matrix
         mostly_zero = 2 * np.count_nonzero(values_of(X)) < X.shape[0] * X.shape[1]
-        return (squared_norms(X) > 0) | (not mostly_zero)
+        varied = bool(squared_norms(self.unit).any())
+        return ((squared_norms(X) > 0) | (not mostly_zero)) & varied
 
     def once(self, name: Hashable, compute: Callable[[], T]) -> T:
         """`compute()` the first time, and that same value in each fold of a cross-validation."""

@@ -98,6 +98,11 @@ class Plugin:
             raise self.broke(f"it must take ({', '.join(arguments)})") from None
         return [p for p in signature.parameters.values() if p.name not in taken]
 
+    @property
+    def signature(self) -> str:
+        """The options and their defaults."""
+        return ", ".join(str(p.replace(annotation=p.empty)) for p in self._parameters)
+
     def takes(self, option: str) -> bool:
         return any(p.name == option or p.kind is p.VAR_KEYWORD for p in self._parameters)
 

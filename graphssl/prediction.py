@@ -40,7 +40,7 @@ class Prediction(Labelling):
         votes /= np.where(reached, total, 1)[:, None]
         best = winners(Scores.plain(votes), reached[:, None] | True)
         self.columns = np.where(reached, best, -1)
-        self._reached = reached
+        self._reached, self.votes = reached, votes
         self.confidence = familiar * np.take_along_axis(votes, best[:, None], 1)[:, 0]
         self.probabilities = familiar[:, None] * votes + (1 - familiar[:, None]) / c
         self.probabilities[~reached] = seeds.overall_shares

@@ -42,7 +42,7 @@ class Method:
             options = {name: value for name, value in options.items() if name != "features"}
         elif not plugin.takes("features"):
             raise InputError(
-                f"The rule {plugin.name!r} has no use for features. Use the default rule, or "
+                f"The rule {plugin.name!r} has no use for features. Classify with 'auto', or "
                 "weight the edges by them with graphssl.from_networkx."
             )
         options = plugin.options(options)

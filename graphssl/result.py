@@ -1,14 +1,15 @@
 """What `classify` returns."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.sparse import coo_array
 
 from graphssl import calibration, decision
-from graphssl.arrays import Array, on_gpu, on_host, zeros
+from graphssl.arrays import Array, moved, on_gpu, on_host, zeros
 from graphssl.errors import InputError
 from graphssl.explanation import Contradiction, Contribution, contradictions, contributions
 from graphssl.graph import AffinityGraph
@@ -44,7 +45,7 @@ class Result(Labelling):
         self._seeds, self._scores, self._fitted = seeds, scores, given.fitted
         if hasattr(G, "nnz") and problem.graph is given:  # it shares the user's memory
             problem = replace(problem, graph=given.copy())
-        self._problem: Problem | None = problem.settled(solve.notes)
+        self._problem = problem.settled(solve.notes)
         self._posed, self._least = solve.last, least
         self.columns = columns
         if least:
@@ -53,6 +54,16 @@ class Result(Labelling):
     @property
     def reached(self) -> Array:
         return self._best >= 0
+
+    @property
+    def graph(self) -> AffinityGraph:
+        """The graph as the rule saw it."""
+        return self._problem.graph
+
+    @property
+    def given(self) -> Array:
+        """The rows of the labelled nodes."""
+        return self._seeds.rows
 
     @cached_property
     def abstained(self) -> list[Hashable]:
@@ -90,7 +101,7 @@ class Result(Labelling):
     @cached_property
     def _sharpness(self) -> float:
         calibrated = isinstance(self._scores, Logits) and len(self._seeds.rows) < len(self.nodes)
-        return calibration.sharpness(self._again) if calibrated else 1.0
+        return calibration.sharpness(self._problem) if calibrated else 1.0
 
     @cached_property
     def confidence(self) -> Array:  # type: ignore[override]
@@ -110,7 +121,7 @@ class Result(Labelling):
         """
         check_count("count", count, 1)
         row = int(rows_of([node], self.nodes, "explained")[0])
-        sent = on_host(contributions(self._again, self._posed, row))
+        sent = on_host(contributions(self._problem, self._posed, row))
         rows, columns = on_host(self._seeds.rows), on_host(self._seeds.columns)
         return [
             Contribution(self.nodes[rows[k]], self.classes[columns[k]], float(sent[k] / sent.sum()))
@@ -120,26 +131,36 @@ class Result(Labelling):
 
     def contradicted(self) -> list[Contradiction]:
         """The given labels that lose to another class when hidden, the least likely first."""
-        return contradictions(self._again, self._sharpness)
-
-    @property
-    def _again(self) -> Problem:
-        if self._problem is None:
-            raise InputError("This result was pickled without its rule, which was not a plugin.")
-        return self._problem
+        return contradictions(self._problem, self._sharpness)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A function that is not an installed plugin may well not pickle."""
-        if self._problem is None or self._problem.method.plugin.provider != "the caller":
+        """A rule that is no installed plugin may well not pickle, so it is left behind."""
+        method = self._problem.method
+        if method.plugin.provider != "the caller":
             return vars(self)
-        return vars(self) | {"_sharpness": self._sharpness, "_problem": None}
+        method = replace(method, plugin=replace(method.plugin, function=_left_behind), options={})
+        return vars(self) | {
+            "_sharpness": self._sharpness,
+            "_problem": replace(self._problem, method=method),
+        }
 
     def predict(self, X: Any) -> Prediction:
         """Label new points from their neighbours among the fitted ones, without solving again."""
         if self._fitted is None:
             raise InputError("Only a graph made by graphssl.from_points can place new points.")
         Q, nodes = self._fitted.read(X)
-        prediction = Prediction(nodes, self._seeds, self._known, *self._fitted.join(Q, nodes))
+        return self._joined(nodes, *self._fitted.join(Q, nodes))
+
+    def absorb(self, W: Any) -> Prediction:
+        """Label new nodes from their weights to this graph's nodes, with one row a new node."""
+        W = coo_array(W)
+        if W.shape[1:] != (len(self.nodes),) or not (np.isfinite(W.data) & (W.data >= 0)).all():
+            raise InputError(f"W needs {len(self.nodes):,} columns of finite weights, 0 or more.")
+        edges = W.row[W.data > 0], W.col[W.data > 0], W.data[W.data > 0], np.ones(W.shape[0])
+        return self._joined(range(W.shape[0]), *(moved(a, self.columns) for a in edges))
+
+    def _joined(self, nodes: Sequence[Hashable], *edges: Array) -> Prediction:
+        prediction = Prediction(nodes, self._seeds, self._known, *edges)
         warn_unreached(prediction.reached, "have no neighbour that a label reaches")
         prediction.columns = np.where(prediction.confidence >= self._least, prediction.columns, -1)
         return prediction
@@ -169,3 +190,7 @@ class Result(Labelling):
 
     def _repr_html_(self) -> str:
         return self._table().html()
+
+
+def _left_behind(*arguments: Any) -> None:
+    raise InputError("This result was pickled without its rule, which was no installed plugin.")

@@ -90,9 +90,10 @@ def tag(
 def _read(labels: Any, nodes: Sequence[Hashable], G: Any) -> dict[int, set[Hashable]]:
     known = {}
     for row, tags in zip(*entries(labels, nodes, G), strict=True):
-        if isinstance(tags, set | frozenset | list | tuple):
+        listed = isinstance(tags, set | frozenset | list | tuple)
+        if listed and all(isinstance(name, Hashable) for name in tags):
             known[int(row)] = {name for name in tags if not missing(name, ())}
-        elif not isinstance(tags, Hashable) and tags is not np.ma.masked:
+        elif listed or not (isinstance(tags, Hashable) or tags is np.ma.masked):
             raise InputError(f"Node {nodes[row]!r} has {tags!r}, not a set or list of tags.")
         elif not missing(tags, ()):
             known[int(row)] = {tags}

@@ -13,7 +13,7 @@ from graphssl.graph import AffinityGraph
 from graphssl.matrices import assemble, clean, oriented
 from graphssl.networks import is_network, read_network
 from graphssl.plugin import Plugin
-from graphssl.points.features import check_metric, node_features
+from graphssl.points.features import check_metric, node_features, read_features
 from graphssl.progress import Progress
 from graphssl.registry import resolve
 
@@ -54,10 +54,18 @@ def from_networkx(
     plugin = resolve("weighting", weighting)
     options = plugin.options(options)
     graph = read_network(G, weight, self_loops)
-    X = None if features is None else node_features(features, graph.nodes, G, metric)
+    X = None if features is None else node_features(features, graph.nodes, G)
+    return reweighted(graph, plugin, options, X, metric)
+
+
+def reweighted(
+    graph: AffinityGraph, plugin: Plugin, options: dict[str, Any], features: Any, metric: str
+) -> AffinityGraph:
+    """The same edges, with a plugin's weights."""
+    X = None if features is None else read_features(features, metric, graph.nodes)[0]
     W = graph.weights
     links = Links(W.indptr, W.indices, W.data, features=X, metric=metric)
-    return weighted_graph(graph.nodes, links, plugin, options, graph.directed)
+    return weighted_graph(graph.nodes, links, plugin, plugin.options(options), graph.directed)
 
 
 def weigh(

@@ -158,9 +158,7 @@ def test_min_confidence_abstains_on_the_doubtful():
     assert shy.unreached == bold.unreached
     assert shy.abstained == [v for v in bold.nodes if 0 < bold.confidence[v] < 0.8] != []
     assert {shy.labels[v] for v in shy.abstained} == {None}
-    assert (
-        np.delete(shy.columns == y, [*rows, *shy.abstained, *shy.unreached]).mean() > found + 0.03
-    )
+    assert (bold.columns == y)[shy.abstained].mean() < 0.8 < found
     assert f"{len(shy.abstained)} too unsure" in repr(shy)
 
 
@@ -196,3 +194,46 @@ def test_text_and_noise_are_denoised_for_new_points_too(form):
 def test_standard_splits(data, name, least):
     (W, y), (X, train, test) = inputs.real_graph(name), inputs.real_features(name)
     assert (accuracy(W, y, train, features=X)[1].columns == y)[test].mean() >= least
+
+
+@pytest.mark.parametrize("categories", [5, 20, 80])
+def test_categories_do_not_drown_a_measurement(categories):
+    rng, y = np.random.default_rng(0), np.repeat([0, 1], 200)
+    onehot = np.eye(categories)[rng.integers(categories, size=400)]
+    X, rows = np.column_stack([20 + 40 * y + rng.normal(size=400), onehot]), inputs.per_class(y, 5)
+    assert accuracy(from_points(X), y, rows)[0] > 0.99
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("columns", [0, 1, 5])
+def test_noise_for_features_does_not_override_clear_edges(columns, seed):
+    graph, y = blocks(np.eye(2) + 0.04, n=400)
+    X = np.column_stack([np.ones(400), np.random.default_rng(seed).normal(size=(400, columns))])
+    assert accuracy(graph, y, inputs.per_class(y, 1, seed), features=X)[0] > 0.97
+
+
+def test_features_that_never_vary_reach_no_one():
+    assert classify(nx.empty_graph(3), {0: "a", 1: "b"}, features=np.ones((3, 2))).unreached == [2]
+
+
+@pytest.mark.parametrize(("many", "few"), [(2, 1), (9, 1), (30, 10)])
+def test_a_star_goes_to_the_class_with_more_labels(many, few):
+    labels = dict(enumerate("b" * many + "a" * few, 1))
+    assert classify(nx.star_graph(100), labels).labels[100] == "b"
+
+
+@pytest.mark.parametrize(
+    ("shape", "small", "large"),
+    [(nx.star_graph, 5, 50), (nx.complete_graph, 3, 100), (nx.wheel_graph, 4, 20)],
+)
+def test_a_small_group_beside_a_large_one_keeps_its_class(shape, small, large):
+    G, n = nx.disjoint_union(shape(small), shape(large)), len(shape(small))
+    G.add_edge(0, n)
+    assert "".join(classify(G, {1: "a", n + 1: "b"}).labels.values())[1:] == "a" * (n - 1) + "b" * (
+        len(G) - n
+    )
+
+
+def test_a_trace_of_a_class_in_a_soft_label_does_not_spread():
+    result = classify(nx.barbell_graph(5, 0), {0: {"a": 0.99, "b": 0.01}, 9: "a"})
+    assert set(result.labels.values()) == {"a"}

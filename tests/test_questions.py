@@ -5,8 +5,7 @@ import pickle
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from sklearn.datasets import make_moons
 
 from benchmarks import inputs

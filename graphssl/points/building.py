@@ -1,6 +1,6 @@
 """From points to an AffinityGraph."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from graphssl.errors import InputError
@@ -22,6 +22,7 @@ def from_points(
     *,
     radius: float | None = None,
     neighbors: Any = None,
+    nodes: Sequence[Hashable] | None = None,
     metric: str = "euclidean",
     weighting: str | Callable[..., Any] = "auto",
     rescale: bool | None = None,
@@ -36,6 +37,7 @@ def from_points(
         k: How many nearest neighbours; 10 by default. None is the complete graph.
         radius: Instead of k, join all points that are at most this far apart.
         neighbors: Instead of k, your own: n rows of row numbers, or a sparse n x n matrix.
+        nodes: The points' names, if X is no DataFrame.
         metric: "euclidean", or "cosine" for 1 - cos.
         weighting: A weighting plugin's name, or a function. See `available`.
         rescale: Narrow the columns that are far wider than the rest, or take text to tf-idf.
@@ -53,7 +55,9 @@ def from_points(
     options = plugin.options(options)
     check_metric(metric)
     check_search(search)
-    X, nodes, columns = read_features(X, metric)
+    if nodes is not None and len(set(nodes := list(nodes))) < len(nodes):
+        raise InputError("nodes= must hold different names.")
+    X, nodes, columns = read_features(X, metric, nodes)
     if not usable(X, metric).any():
         raise InputError("Every row is 0, so none has a direction for the cosine metric.")
     automatic = weighting == "auto" and metric == "euclidean" and radius is neighbors is None

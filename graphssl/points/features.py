@@ -56,7 +56,7 @@ def read_features(
     return X if issparse(X) else frozen(X), nodes, columns
 
 
-def node_features(features: Any, nodes: Sequence[Hashable], G: Any, metric: str) -> Features:
+def node_features(features: Any, nodes: Sequence[Hashable], G: Any) -> Features:
     """Features in node order, from an attribute's name, a mapping, a table or an array."""
     if isinstance(features, str):
         if not is_network(G):
@@ -86,7 +86,7 @@ def node_features(features: Any, nodes: Sequence[Hashable], G: Any, metric: str)
                 features = vstack([row.reshape(1, -1) for row in rows])
             else:
                 raise InputError("The nodes' sparse features must all have one length.")
-    return read_features(on_host(features), metric, nodes)[0]
+    return read_features(on_host(features), "euclidean", nodes)[0]
 
 
 def _is_words(row: object) -> bool:

@@ -11,6 +11,7 @@ from graphssl.points.text import is_text, rarity, tfidf
 
 WIDEST = 3.0  # a column's range, over the lower quartile of the columns' ranges
 FEWEST, MOST = 32, 128  # principal components
+WIDE = 1000  # columns, beyond which nothing of their number squared is formed
 SAMPLE = 10_000  # rows, which is plenty to find them
 
 
@@ -25,18 +26,18 @@ class Space:
         self.directions: Array | None = None
         count = FEWEST if denoise is True else int(denoise)
         if 0 < count < min(X.shape):
-            self._fit(self(X[:: max(X.shape[0] // SAMPLE, 1)]), count, more=denoise is True)
+            self._fit(self(_sample(X)), count, more=denoise is True)
 
     def _fit(self, X: Features, count: int, more: bool) -> None:
         d = X.shape[1]
-        if issparse(X) and (self.rarity is not None or d > 1000):
+        if issparse(X) and (self.rarity is not None or d > WIDE):
             self.directions = leading_directions(X, count)
             return
         dense = (X.toarray() if issparse(X) else X).astype(float)
         self.centre = dense.mean(axis=0)
         dense -= self.centre
         dense /= abs(dense).max() or 1
-        if d > 1000:
+        if d > WIDE:
             self.directions = moved(leading_directions(on_host(dense), 2 * count), dense)
             return
         variances, directions = np.linalg.eigh(dense.T @ dense)
@@ -66,11 +67,20 @@ class Space:
         return " and ".join(steps)
 
 
+def _sample(X: Features) -> Features:
+    return X[:: max(X.shape[0] // SAMPLE, 1)]
+
+
 def _narrowing(X: Features) -> Array | None:
     """A factor for each column, so that no unit of measurement drowns the others."""
-    ranges = X.max(axis=0) - X.min(axis=0)
-    ranges = (ranges.toarray().ravel() if issparse(ranges) else ranges).astype(float)
-    varying = np.sort(ranges[ranges > 1e-9 * ranges.max()])
+    if X.shape[1] > WIDE:
+        return None
+    sample = _sample(X)
+    sample = sample.toarray() if issparse(sample) else sample
+    low, high = sample.min(axis=0), sample.max(axis=0)
+    ranges = high.astype(float) - low
+    measured = ((low < sample) & (sample < high)).any(axis=0)  # and not a mere yes or no
+    varying = np.sort(ranges[measured & (ranges > 1e-9 * ranges.max())])
     if len(varying) <= 3:  # these are places, whose axes share a unit
         return None
     limit = WIDEST * varying[len(varying) // 4]

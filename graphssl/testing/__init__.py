@@ -7,8 +7,14 @@ properties   what every plugin must satisfy, and the theorems that one may claim
 checks       search for the smallest input that breaks a property
 """
 
+from graphssl.extras import needs
+
+with needs("testing", "Testing a plugin"):
+    import hypothesis  # noqa: F401
+
 from graphssl.testing.checks import (
     as_tests,
+    check,
     check_coarsening,
     check_interpolation,
     check_rule,
@@ -19,6 +25,7 @@ from graphssl.testing.strategies import graphs, point_sets, problems
 
 __all__ = [
     "as_tests",
+    "check",
     "check_coarsening",
     "check_interpolation",
     "check_rule",

@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from graphssl import calculus, classify, from_networkx, walks
 from graphssl.testing import graphs, problems

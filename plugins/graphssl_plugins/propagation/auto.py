@@ -19,10 +19,11 @@ from graphssl import (
 from graphssl_plugins.propagation.compatibility import compatibility
 from graphssl_plugins.propagation.context import context
 from graphssl_plugins.propagation.logistic import logistic
-from graphssl_plugins.propagation.mixing import Mixing
+from graphssl_plugins.propagation.mixing import Mixing, alike
 from graphssl_plugins.propagation.sharpened import sharpened
 
 Candidate = Callable[[AffinityGraph, Seeds, Solve], Logits]
+LIKELY = ["context", "sharpened"]
 FOLDS, ENOUGH = 3, 1000
 WEAK = 0.15  # homophily
 COLLAPSE = 0.15  # of the mean of the classes' accuracies
@@ -47,8 +48,10 @@ def auto(
         rules |= {rule.__name__: partial(rule, features=features) for rule in (context, logistic)}
     if chose is None:
         names = _candidates(Mixing(graph, seeds), features is not None)
+        if features is not None and names == LIKELY and not alike(graph, features):
+            names = ["sharpened", "context", "logistic"]  # at most one of the two tells the class
         chose = _best({name: rules[name] for name in names}, graph, seeds, solve)
-    elif chose not in rules:
+    elif chose not in list(rules):
         raise InputError(f"chose must be one of {', '.join(rules)}, not {chose!r}.")
     solve.forget()
     solve.note(chose=chose)
@@ -69,7 +72,7 @@ def _candidates(mixing: Mixing, described: bool) -> list[str]:
     # Three hops blur any likeness, so there only many labels, or a dislike, are a sign.
     weak = WEAK if mixing.hops == 1 else 0.02 if mixing.labels >= 50 else -WEAK
     if mixing.pairs < 5 or mixing.homophily >= weak:
-        return ["context", "sharpened"] if described else ["sharpened"]
+        return LIKELY if described else ["sharpened"]
     surely = mixing.homophily + 1.5 / mixing.pairs**0.5 < max(weak, 0) * 0.75
     if not described:
         return ["compatibility", "sharpened"] if surely else ["sharpened", "compatibility"]

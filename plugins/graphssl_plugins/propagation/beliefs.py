@@ -1,5 +1,7 @@
 """Steps that the rules which pass beliefs around have in common."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from graphssl import AffinityGraph, Array, Seeds, softmax
@@ -34,7 +36,8 @@ def contrast(X: Array) -> Array:
 
 def reachable(graph: AffinityGraph, seeds: Seeds) -> Array:
     """The classes that have a label in each node's component."""
-    present, reached = seeds.shares > 0, graph.reach(seeds.labelled)
+    hard = seeds if seeds.soft is None else replace(seeds, soft=None)  # a trace of one is no label
+    present, reached = hard.shares > 0, graph.reach(seeds.labelled)
     return present if reached.all() else (present.T & reached).T
 
 

@@ -22,12 +22,13 @@ from graphssl_plugins.propagation.beliefs import (
     contrast,
     labels_on_top,
     log_shares,
+    reachable,
 )
 
 HOPS, FADING = 8, 0.9
-FIRST, RIDGE = 1.5, 3.0
+FIRST, RIDGE = 2.0, 1.5
 # The weights of a round's terms. docs/default.md says how they were chosen.
-CONTEXT, WORDS, VOTES, OWN, SHARE, GIVEN = 1.25, 0.8, 0.3, 2.8, 1.95, 0.5
+CONTEXT, WORDS, VOTES, OWN, SHARE, GIVEN = 1.25, 0.6, 0.3, 2.8, 1.95, 0.5
 SHARPNESS = 0.3
 
 
@@ -43,10 +44,7 @@ def context(
     with serial_blas():
         rank = min(max(32, 3 * c, n // 200), 128)
         E, fit = features.once("context", lambda: _surroundings(graph, X, rank))
-        possible = (
-            graph.reach(features.described)[:, None]
-            | (seeds.shares > 0) & graph.reach(seeds.labelled)[:, None]
-        )
+        possible = graph.reach(features.described)[:, None] | reachable(graph, seeds)
         logits = FIRST * _standard(_ridge(E, seeds))
         lengths = (X * X).sum(axis=1)[:, None]
         trust = VOTES * (np.diff(graph.weights.indptr)[:, None] / 8) ** (1 / 3)

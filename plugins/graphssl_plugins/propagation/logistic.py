@@ -38,8 +38,8 @@ def logistic(
     start = np.zeros((X.shape[1] + 1) * Y.shape[1])
     with serial_blas():
         fit = minimize(
-            loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6, "maxiter": 300}
+            loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-9, "maxiter": 300}
         )
     B = fit.x.reshape(-1, Y.shape[1])
     logits = contrast(np.asfortranarray(X @ B[:-1] + B[-1]))
-    return Logits.of(labels_on_top(logits, seeds), anything)
+    return Logits.of(labels_on_top(logits, seeds), anything & features.described.any())

@@ -1,9 +1,9 @@
-"""Which classes are neighbours of which, as far as the labelled nodes show it."""
+"""Which classes are neighbours of which, and whether neighbours' features are alike."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphssl import AffinityGraph, Seeds, on_host
+from graphssl import AffinityGraph, NodeFeatures, Seeds, on_host
 
 PLENTY = 30  # edges between labelled nodes
 MOST_WORK = 2**22
@@ -57,3 +57,18 @@ def _size(K: csr_array) -> float:
     weights = K.data[K.row != K.col]
     weights = weights / (weights.max(initial=0) or 1)
     return float(weights.sum() ** 2 / ((weights**2).sum() or 1) / 2)
+
+
+def alike(graph: AffinityGraph, features: NodeFeatures) -> bool:
+    """Whether neighbours' features are plainly more alike than any two nodes' are."""
+    W, X = graph.weights, features.unit
+    entries = np.arange(0, W.nnz, max(W.nnz // 3000, 1))
+    i, j = np.searchsorted(on_host(W.indptr), entries, "right") - 1, on_host(W.indices[entries])
+    if not len(entries):
+        return False
+    A, B = X[i], X[j]
+    centre = (A.sum(axis=0) + B.sum(axis=0)) / (2 * len(entries))
+    products = (A * B).sum(axis=1) - A @ centre - B @ centre + centre @ centre
+    # Smoothing many columns of noise still maps the graph, so then a mistake costs little.
+    errors = 4 if X.shape[1] < 50 else 1
+    return bool(products.mean() > errors * products.std() / np.sqrt(min(len(i), W.nnz / 2)) + 1e-9)

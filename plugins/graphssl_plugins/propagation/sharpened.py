@@ -27,8 +27,9 @@ from graphssl_plugins.propagation.beliefs import (
 
 # The weights of a round's terms. docs/default.md says how they were chosen.
 VOTES, FADING, ECHO = 5.3, 0.43, 1.35
-WALK, SURE, OWN, SHARE = 0.8, 3.0, 4.8, 2.15
+WALK, SURE, OWN, SHARE = 0.8, 15.0, 4.8, 2.15
 SHARPNESS = 0.25
+FAINT = 2e-3  # votes that vary less than this are not magnified
 ABSORBED = 0.2  # labels end walks, so that these are short wherever labels are dense
 NOISE = 1e-4  # a lead this small is within the solver's error
 
@@ -74,12 +75,13 @@ def _lean(graph: AffinityGraph, seeds: Seeds, U: Scores, possible: Array) -> Arr
     if seeds.priors is None:
         F -= seeds.shares
         F /= np.maximum(seeds.shares * F.shape[1], TINY) ** 0.5
+        F += 10 * NOISE * seeds.shares  # a tie leans to the class with more labels
     else:
         tilted = balanced(Logits.of(np.log(F + 1e-300), possible), seeds, graph)
         F = softmax(tilted.rows, possible)
     size = np.sqrt(np.einsum("ij,ij->i", contrast(F), F))
     unit = np.maximum(size - NOISE / 3, 0) / (size**2 + NOISE**2)
-    F *= (F.shape[1] ** 0.5 * unit + SURE)[:, None]
+    F *= (F.shape[1] ** 0.5 * unit + SURE * size)[:, None]
     return F
 
 
@@ -94,7 +96,7 @@ class Votes:
         self.voice = np.diff(graph.weights.indptr)[:, None] ** (1 / 3)
         self.trust = (self.voice / 2) ** 1.2
         self.heard = np.maximum(graph.average(self.voice), 1)
-        self.echo = ECHO * graph.returns[:, None]
+        self.echo = np.minimum(ECHO * graph.returns[:, None], 0.5)
 
     def __call__(self, q: Array, weight: float) -> Array:
         H = self.graph.average(q * self.voice)
@@ -104,7 +106,7 @@ class Votes:
         H -= usual
         H /= (usual + TINY) ** 0.44
         # A class whose votes vary little is small or diffuse, and would be drowned by the others.
-        power = np.einsum("i,ij,ij->j", self.nodes, contrast(H), H) + NOISE**2
-        H *= weight * H.shape[1] ** 0.36 / (power**0.27 * power.mean() ** 0.23)
+        power = np.einsum("i,ij,ij->j", self.nodes, contrast(H), H) + FAINT
+        H *= weight * min(H.shape[1], 8) ** 0.36 / (power**0.27 * power.mean() ** 0.23)
         H *= self.trust
         return H

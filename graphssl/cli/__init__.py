@@ -1,0 +1,40 @@
+"""The command `graphssl`.
+
+arguments  what can be typed; it imports nothing slow, so that --help is quick
+loading    from the arguments to a graph and its labels
+commands   one function a command
+"""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from graphssl.cli.arguments import parse
+from graphssl.errors import InputError, SolverError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    arguments = parse(list(sys.argv[1:] if argv is None else argv))
+    try:
+        from graphssl.cli import commands
+
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            return getattr(commands, arguments.command)(arguments) or 0
+    except (InputError, SolverError) as error:
+        say(f"error: {error}")
+    except MemoryError:
+        say("error: the memory ran out.")
+    except BrokenPipeError:  # as under `head`; Python would complain again on its way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        say(f"error: {error}")
+    except KeyboardInterrupt:
+        return 130
+    return 1
+
+
+def say(message: str) -> None:
+    print(f"graphssl: {message}", file=sys.stderr)

@@ -1,0 +1,141 @@
+"""What can be typed."""
+
+import re
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from typing import Any
+
+FORMATS = """An edge list (CSV, TSV, plain text or Parquet, gzipped or not), .graphml, .gml, .gexf,
+.net, .json, .mtx, .npy or .npz."""
+OPTIONS = """Any other --name VALUE goes to the plugin that has that option, as in --rule consistency
+--alpha 0.95. `graphssl plugins` lists them."""
+
+
+def parse(argv: list[str]) -> Namespace:
+    top = ArgumentParser("graphssl", description="Label a graph's nodes from a few labelled ones.")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, help: str) -> ArgumentParser:
+        epilog = None if name == "plugins" else OPTIONS
+        return commands.add_parser(
+            name, help=help, description=help, epilog=epilog, allow_abbrev=False
+        )
+
+    classify = command("classify", "Write each node's label and confidence.")
+    evaluate = command("evaluate", "Compare rules by hiding some of the labels.")
+    cluster = command("cluster", "Divide a graph into clusters, with no labels.")
+    command("plugins", "List every method, its options and its provider.")
+    check = command("check", "Property-test a plugin. It needs the extra 'testing'.")
+    check.add_argument("name", help="a plugin's name")
+    check.add_argument("--kind", help="weighting, propagation, coarsening or interpolation")
+    check.add_argument("--examples", type=int, default=60, metavar="N", help="for each property")
+
+    for parser in classify, evaluate, cluster:
+        _graph(parser)
+    for parser in classify, evaluate:
+        _labels(parser)
+    classify.add_argument("--rule", metavar="NAME", help="by default, auto")
+    classify.add_argument(
+        "--min-confidence",
+        type=float,
+        default=0.0,
+        metavar="P",
+        help="leave less sure nodes unlabelled",
+    )
+    classify.add_argument(
+        "--scheduler", metavar="ADDRESS", help="run on this Dask cluster, or on 'local' threads"
+    )
+    evaluate.add_argument(
+        "--rule", nargs="+", action="extend", metavar="NAME", help="by default, five of them"
+    )
+    evaluate.add_argument("--folds", type=int, default=5, metavar="N")
+    cluster.add_argument("clusters", type=int, metavar="CLUSTERS", help="how many")
+    for parser in classify, cluster:
+        parser.add_argument(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help=".csv, .jsonl, .parquet, .graphml or .gexf; by default, CSV to standard output",
+        )
+    for parser in classify, evaluate, cluster:
+        parser.add_argument(
+            "--plot",
+            metavar="FILE",
+            help="draw it to a .png, .svg or .pdf; it needs the extra 'plot'",
+        )
+        parser.add_argument(
+            "--coarsening", metavar="NAME", help="for clusters, or --solver multilevel"
+        )
+        parser.add_argument("--interpolation", metavar="NAME")
+        _tables(parser)
+
+    # Plugins' options are not known until the plugins are loaded, so take any as it comes.
+    extra = []
+    if argv and argv[0] in commands.choices and argv[0] != "plugins":
+        parser = commands.choices[argv[0]]
+        known = set(re.findall(r"--[\w-]+", parser.format_usage())) | {"--help", "--output"}
+        flags = {word.split("=")[0] for word in argv if re.match(r"--\w", word)} - known
+        for flag in flags:
+            extra.append(
+                parser.add_argument(flag, type=_value, help=SUPPRESS, dest=f"+{flag[2:]}").dest
+            )
+    arguments = top.parse_args(argv)
+    arguments.options = {name[1:].replace("-", "_"): getattr(arguments, name) for name in extra}
+    return arguments
+
+
+def _graph(parser: ArgumentParser) -> None:
+    parser.add_argument("graph", metavar="GRAPH", help=FORMATS)
+    add = parser.add_argument_group("the graph").add_argument
+    add("--points", action="store_true", help="GRAPH is a table of features, one row a point")
+    add(
+        "--k",
+        type=_value,
+        default=SUPPRESS,
+        help="with --points: neighbours of each, or none for all",
+    )
+    add("--radius", type=float, metavar="R", help="with --points: join those within this distance")
+    add("--metric", choices=["euclidean", "cosine"], default="euclidean")
+    add("--weighting", metavar="NAME", help="a plugin that weights the edges")
+    add(
+        "--weight",
+        default="weight",
+        metavar="NAME",
+        help="the column or attribute of weights, or none",
+    )
+    add(
+        "--nodes",
+        metavar="FILE",
+        help="a table of all the nodes and their attributes, as from Gephi",
+    )
+    add("--directed", action=BooleanOptionalAction, help="of an edge list; only --rule lnp minds")
+    add("--self-loops", action="store_true", help="keep them")
+
+
+def _labels(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the labels").add_argument
+    add("--labels", metavar="FILE", help="a table of node and label")
+    add("--label-attr", metavar="NAME", help="the node attribute or column that holds them")
+    add("--unlabeled", metavar="TEXT", help="one more label that means none, such as -1 or NA")
+    add("--features", metavar="FILE", help="a table of the nodes' features, or a node attribute")
+    add("--priors", nargs="+", metavar="CLASS=SHARE", help="the classes' known shares")
+    add("--solver", default="auto", choices=["auto", "direct", "iterative", "multilevel", "gpu"])
+
+
+def _tables(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "tables", "Needed only if a message asks for them."
+    ).add_argument
+    add("--delimiter", metavar="CHAR", type=lambda text: "\t" if text in ("tab", r"\t") else text)
+    add("--header", action=BooleanOptionalAction, help="for a file whose first row is ambiguous")
+    add("--decimal", choices=[".", ","], metavar="CHAR")
+    add("--encoding", default="utf-8-sig", metavar="NAME")
+
+
+def _value(text: str) -> Any:
+    """A number, true, false or none, and otherwise the text itself."""
+    for read in int, float, {"true": True, "false": False, "none": None}.__getitem__:
+        try:
+            return read(text.lower())
+        except (ValueError, KeyError):
+            continue
+    return text

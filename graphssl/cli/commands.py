@@ -1,0 +1,136 @@
+"""One function a command. Results go to standard output, and all else to standard error."""
+
+import inspect
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import graphssl
+from graphssl.cli.loading import Job
+from graphssl.errors import InputError, listing
+from graphssl.files.writing import as_csv, whole, writer
+from graphssl.labelling import Labelling
+from graphssl.registry import installed, resolve
+
+PICTURES = ".png", ".svg", ".pdf"
+
+
+def classify(arguments: Namespace) -> None:
+    _check_outputs(arguments)
+    job, rule = Job(arguments), arguments.rule or "auto"
+    options = _options(job, [rule])
+    result = graphssl.classify(
+        job.graph, job.labels, rule=rule, min_confidence=arguments.min_confidence, **options
+    )
+    _deliver(job, result, lambda: graphssl.plot.result(result))
+
+
+def evaluate(arguments: Namespace) -> None:
+    _check_outputs(arguments)
+    job = Job(arguments)
+    options = _options(job, arguments.rule or ["auto"])
+    table = graphssl.evaluate(
+        job.graph, job.labels, arguments.rule, folds=arguments.folds, **options
+    )
+    if arguments.plot:
+        with whole(arguments.plot) as draft:
+            graphssl.plot.evaluation(table).figure.savefig(draft)
+    print(job.summary(), file=sys.stderr)
+    print(table)
+
+
+def cluster(arguments: Namespace) -> None:
+    _check_outputs(arguments)
+    job = Job(arguments)
+    found = graphssl.cluster(job.graph, arguments.clusters, **_scheme(arguments), **job.options)
+    _deliver(job, found, lambda: graphssl.plot.result(found, job.graph))
+
+
+def plugins(arguments: Namespace) -> None:
+    found = sorted(installed().plugins, key=lambda plugin: (plugin.kind, plugin.name))
+    for kind in dict.fromkeys(plugin.kind for plugin in found):
+        print(kind)
+        for plugin in (plugin for plugin in found if plugin.kind == kind):
+            about = (inspect.getdoc(plugin.function) or "").partition("\n")[0]
+            print(f"  {plugin.name}({plugin.signature})  from {plugin.provider}\n      {about}")
+
+
+def check(arguments: Namespace) -> int:
+    name, kind = arguments.name, "propagation" if arguments.kind == "rule" else arguments.kind
+    found = [p for p in installed().plugins if p.name == name and kind in (None, p.kind)]
+    if not found:
+        names = {p.name for p in installed().plugins if kind in (None, p.kind)}
+        message = f"There is no plugin {name!r}. The choices are: {listing(names)}."
+        raise InputError(" ".join([message, *installed().failures]))
+    failed = 0
+    for plugin in found:
+        try:
+            graphssl.testing.check(
+                plugin.kind, name, examples=arguments.examples, **arguments.options
+            )
+            print(f"The {plugin.kind} plugin {name!r} has all its properties.")
+        except AssertionError as failure:
+            print(failure)
+            failed = 1
+    return failed
+
+
+def _scheme(arguments: Namespace) -> dict[str, Any]:
+    names = "coarsening", "interpolation"
+    return {name: getattr(arguments, name) for name in names if getattr(arguments, name)}
+
+
+def _options(job: Job, rules: list[str]) -> dict[str, Any]:
+    """What `classify` and `evaluate` have in common. Misspelt options fail before files are read."""
+    a, options = job.arguments, job.options
+    plugins = [resolve("propagation", rule) for rule in rules]
+    solver = a.solver
+    if solver == "multilevel" or _scheme(a):
+        if solver not in ("auto", "multilevel"):
+            raise InputError("--coarsening and --interpolation are for --solver multilevel.")
+        rest = [name for name in options if not plugins[0].takes(name)]
+        solver = graphssl.Multilevel(**_scheme(a), **{name: options.pop(name) for name in rest})
+    for plugin in plugins:
+        plugin.options(
+            options | ({"features": None} if a.features and plugin.takes("features") else {})
+        )
+    if a.features and not (job.weighting and not a.points and not plugins[0].takes("features")):
+        options = options | {"features": job.features(job.graph.nodes)}
+    return options | {"solver": solver, "priors": job.priors, "unlabeled": None}
+
+
+def _check_outputs(arguments: Namespace) -> None:
+    """Before any work is done."""
+    output, picture = getattr(arguments, "output", None), arguments.plot
+    inputs = [getattr(arguments, name, None) for name in ("graph", "labels", "nodes", "features")]
+    for path in filter(None, (output, picture)):
+        if os.path.exists(path) and any(
+            i and os.path.exists(i) and os.path.samefile(i, path) for i in inputs
+        ):
+            raise InputError(f"{path}: it is an input, and is not written over.")
+        if not Path(os.path.realpath(path)).parent.is_dir():
+            raise InputError(f"{path}: its folder does not exist.")
+    if output:
+        writer(output)
+    if picture:
+        if Path(picture).suffix.lower() not in PICTURES:
+            raise InputError(f"{picture}: a picture's name must end in one of {listing(PICTURES)}.")
+        os.environ.setdefault("MPLBACKEND", "agg")
+        _ = graphssl.plot  # which names its extra, if that is missing
+
+
+def _deliver(job: Job, found: Labelling, draw: Callable[[], Any]) -> None:
+    a = job.arguments
+    with ExitStack() as drafts:  # so that if either fails, neither is written
+        if a.plot:
+            draw().figure.savefig(drafts.enter_context(whole(a.plot)), dpi=150)
+        if a.output:
+            writer(a.output)(found, drafts.enter_context(whole(a.output)), job.network)
+    if not a.output:
+        sys.stdout.buffer.write(as_csv(found).encode())
+        sys.stdout.buffer.flush()
+    print(job.summary(), found, sep="\n", file=sys.stderr)

@@ -1,0 +1,137 @@
+"""From the command's arguments to a graph, its labels and its features."""
+
+from argparse import Namespace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import graphssl
+from graphssl import files
+from graphssl.errors import InputError, listing
+from graphssl.files.matrices import MARKET
+from graphssl.files.source import Source
+from graphssl.inputs import as_graph
+from graphssl.labels import read_labels
+from graphssl.networks import is_network
+from graphssl.points.features import node_features
+from graphssl.registry import resolve
+from graphssl.weighting import reweighted
+
+MARKERS = "-1", "-1.0", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "None", "?"
+
+
+class Job:
+    """The files that a command names, read when they are first needed.
+
+    Attributes:
+        options: The plugins' options, less those that went to making the graph.
+    """
+
+    def __init__(self, arguments: Namespace) -> None:
+        self.arguments = a = arguments
+        self.dialect = files.Dialect(a.delimiter, a.header, a.decimal, a.encoding)
+        self.weight = None if a.weight.lower() == "none" else a.weight
+        self.options = dict(a.options)
+        self.weighting = a.weighting or ("auto" if a.points else None)
+        plugin = self.weighting and resolve("weighting", self.weighting)
+        own = ("rescale", "denoise", "search") if a.points else ()
+        names = [name for name in self.options if name in own or (plugin and plugin.takes(name))]
+        self.building = {name: self.options.pop(name) for name in names}
+        if not a.points and ("k" in a or a.radius is not None):
+            raise InputError("--k and --radius say which points to join, and need --points.")
+        if a.points and (a.nodes or a.self_loops or a.directed is not None or a.weight != "weight"):
+            raise InputError("--nodes, --weight, --directed and --self-loops are not for --points.")
+
+    @cached_property
+    def points(self) -> files.nodes.Points:
+        a = self.arguments
+        own = None if getattr(a, "labels", None) else getattr(a, "label_attr", None)
+        return files.read_points(a.graph, own, self.dialect)
+
+    @cached_property
+    def network(self) -> Any:
+        """The graph as the file has it, with its attributes if it has any."""
+        a = self.arguments
+        if a.points:
+            counts = {"k": a.k} if "k" in a else {}
+            return graphssl.from_points(
+                self.points.X,
+                nodes=self.points.nodes,
+                radius=a.radius,
+                metric=a.metric,
+                weighting=self.weighting,
+                **counts | self.building,
+            )
+        nodes = files.read_nodes(a.nodes, self.dialect) if a.nodes else ()
+        options = {"directed": a.directed, "self_loops": a.self_loops, "dialect": self.dialect}
+        return files.read_graph(a.graph, weight=self.weight, nodes=nodes, **options)
+
+    @cached_property
+    def graph(self) -> graphssl.AffinityGraph:
+        G, a = self.network, self.arguments
+        with Source(a.graph).parsing("a graph"):
+            graph = as_graph(G, self.weight, a.self_loops) if is_network(G) else G
+        if a.points or not self.weighting:
+            return graph  # type: ignore[no-any-return]
+        features = self.features(graph.nodes)
+        return reweighted(
+            graph, resolve("weighting", self.weighting), self.building, features, a.metric
+        )
+
+    def features(self, nodes: Any) -> Any:
+        name = getattr(self.arguments, "features", None)
+        if name is None:
+            return None
+        if is_network(self.network) and not Path(name).exists():
+            return node_features(name, nodes, self.network)
+        X, names, _ = files.read_points(name, None, self.dialect)
+        row = dict(zip(names, range(len(names)), strict=True))
+        if lacking := [node for node in nodes if node not in row]:
+            raise InputError(f"{name}: it has no row for the nodes {listing(lacking)}.")
+        if len(row) > len(nodes):
+            raise InputError(
+                f"{name}: the graph lacks the nodes {listing(row.keys() - set(nodes))}. Give "
+                "--nodes to add nodes that are on no edge."
+            )
+        return X[[row[node] for node in nodes]]
+
+    @cached_property
+    def labels(self) -> dict[Any, Any]:
+        a, nodes = self.arguments, self.graph.nodes
+        if path := a.labels or a.nodes:
+            labels = files.read_labels(path, nodes, a.label_attr, self.dialect)
+        elif a.points and self.points.labels:
+            labels = self.points.labels
+        elif is_network(self.network):
+            with Source(a.graph).parsing("labels"):
+                classes, rows, columns, _ = read_labels(
+                    a.label_attr or "label", nodes, self.network, None
+                )
+            labels = {nodes[i]: classes[j] for i, j in zip(rows, columns, strict=True)}
+        else:
+            raise InputError(f"{a.graph}: it holds no labels. Give --labels FILE.")
+        written = set(map(str, set(labels.values())))
+        if a.unlabeled is None and len(labels) == len(nodes) and (odd := written & set(MARKERS)):
+            raise InputError(
+                f"Every node has a label, and some are {(mark := min(odd))}, which is ambiguous. "
+                f"Give --unlabeled={mark} if it marks unlabelled nodes, or --unlabeled= if it is a class."
+            )
+        return {node: label for node, label in labels.items() if str(label) != a.unlabeled}
+
+    @cached_property
+    def priors(self) -> dict[Any, float] | None:
+        if not self.arguments.priors:
+            return None
+        classes = {str(label): label for label in self.labels.values()}
+        try:
+            pairs = [text.rsplit("=", 1) for text in self.arguments.priors]
+            return {classes.get(name, name): float(share) for name, share in pairs}
+        except ValueError:
+            raise InputError("--priors takes pairs such as red=0.7 blue=0.3.") from None
+
+    def summary(self) -> str:
+        graph, a = self.graph, self.arguments
+        loops = int((graph.weights.diagonal() > 0).sum()) if a.self_loops else 0
+        edges = graph.weights.nnz if graph.directed else (graph.weights.nnz + loops) // 2
+        note = ", numbered from 1," * (Source(a.graph).suffix in MARKET)
+        return f"{a.graph}: {len(graph):,} nodes{note} and {edges:,} edges"

@@ -1,0 +1,19 @@
+"""Graphs, labels and points from files, and results to files. Node names are always strings.
+
+source    a file's bytes and text, and errors that name it
+cells     text to rows of cells: separators, comments and blank lines
+table     rows to named columns: titles and headers
+numbers   cells to numbers
+formulas  text that a spreadsheet would run
+edges     edge lists
+nodes     label files, node tables and points
+graphs    every format of graph
+writing   results, written whole or not at all
+"""
+
+from graphssl.files.graphs import read_graph
+from graphssl.files.nodes import read_labels, read_nodes, read_points
+from graphssl.files.source import Dialect
+from graphssl.files.writing import write_result
+
+__all__ = ["Dialect", "read_graph", "read_labels", "read_nodes", "read_points", "write_result"]

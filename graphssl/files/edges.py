@@ -1,0 +1,142 @@
+"""Edge lists, which go straight to arrays."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import coo_array
+
+from graphssl.arrays import Array
+from graphssl.files.arrow import to_numpy
+from graphssl.files.numbers import numbers
+from graphssl.files.source import Source
+from graphssl.files.table import Table, is_number, plain, read_table
+from graphssl.graph import AffinityGraph
+from graphssl.matrices import clean
+
+ENDS = [
+    ("source", "target"),
+    ("from", "to"),
+    ("src", "dst"),
+    ("citing", "cited"),
+    ("sourceid", "targetid"),
+    ("fromnodeid", "tonodeid"),
+    ("node1", "node2"),
+    ("id1", "id2"),
+]
+
+
+def end_columns(names: Iterable[str]) -> tuple[int, int] | None:
+    """The source's and the target's, if the header has a usual pair of names."""
+    titles = list(map(plain, names))
+    pairs = (pair for pair in ENDS if set(pair) <= set(titles))
+    return next(((titles.index(a), titles.index(b)) for a, b in pairs), None)
+
+
+def edge_table(source: Source) -> Table:
+    return read_table(source, lambda row: bool(end_columns(row)), _has_header, _without_dicts)
+
+
+def read_edges(
+    source: Source, weight: str | None, directed: bool | None, self_loops: bool, nodes: list[str]
+) -> AffinityGraph:
+    """`nodes` come first, and the rest in the order in which they appear."""
+    table = edge_table(source)
+    a, b, w = edge_columns(table, weight)
+    m, ends = len(table.lines), pa.concat_arrays([table.strings(a), table.strings(b)])
+    encoded = ends.dictionary_encode()
+    codes = to_numpy(encoded.indices).reshape(2, m)
+    names = table.decoded(encoded.dictionary)
+    if "" in names:
+        row = int((codes == names.index("")).any(axis=0).argmax())
+        raise table.error("this edge lacks one of its two ends.", row)
+    source.warn_of_twins(names, "nodes")
+    weights = np.ones(m) if w is None else edge_weights(table, w)
+
+    first = np.full(len(names), 2 * m)
+    first[codes.T.ravel()[::-1]] = np.arange(2 * m)[::-1]
+    ordered = list(dict.fromkeys([*nodes, *map(names.__getitem__, np.argsort(first).tolist())]))
+    place = dict(zip(ordered, range(len(ordered)), strict=True))
+    i, j = np.fromiter(map(place.__getitem__, names), np.int32, len(names))[codes]
+    if directed is None and (kind := table.find(["type"])) is not None:  # as Gephi writes it
+        directed = {text.lower() for text in table.strings(kind).unique().to_pylist()} == {
+            "directed"
+        }
+    with source.parsing("edges"):
+        return edge_graph(ordered, i, j, weights, bool(directed), self_loops)
+
+
+def edge_graph(
+    names: list[str], i: Array, j: Array, weights: Array, directed: bool, self_loops: bool
+) -> AffinityGraph:
+    if not self_loops:
+        weights = weights * (i != j)
+    if not directed:
+        i, j, weights = np.append(i, j), np.append(j, i), np.append(weights, weights * (i != j))
+    W = coo_array((weights, (i, j)), shape=(len(names),) * 2).tocsr()
+    return AffinityGraph(list(names), clean(W, names, self_loops=True), directed)
+
+
+def edge_columns(table: Table, weight: str | None) -> tuple[int, int, int | None]:
+    """Which columns hold the sources, the targets and any weights."""
+    count = len(table.columns)
+    if count < 2:
+        raise table.error("an edge needs two ends. Give --delimiter if it has them.", 0)
+    index = int(count > 2 and table.names is not None and not table.names[0])  # as pandas writes
+    a, b = end_columns(table.names or ()) or (index, index + 1)
+    if weight != "weight":
+        return a, b, None if weight is None else table.named(weight)
+    if table.names is not None:
+        w = table.find(["weight", "weights"])
+        if w in (a, b) or (
+            count > 2 + index + (w is not None)
+            and not end_columns(table.names)
+            and table.find(["id", "edgeid"]) == 0
+        ):
+            raise table.source.error("name the columns of the edges' ends source and target.")
+        rest = [j for j in range(index, count) if j not in (a, b)]
+        if w is None and len(rest) == 1 and is_number(str(table.columns[rest[0]][0].as_py())):
+            title = table.title(rest[0])
+            table.source.warn(
+                f"the column {title!r} is not used. If it holds weights, give --weight {title}."
+            )
+        return a, b, w
+    if count > 3:
+        raise table.error(
+            f"there are {count} columns and no header. Add one with source and target, or give "
+            "--weight 3 or --weight none if the first two are the ends. For points, give --points.",
+            0,
+        )
+    return a, b, 2 if count == 3 else None
+
+
+def edge_weights(table: Table, column: int) -> Array:
+    (weights,) = numbers(table, [column], empty=1.0)
+    if weights.min() < 0:
+        row = int((weights < 0).argmax())
+        raise table.error(f"the weight is {weights[row]:g}, and must be 0 or more.", row)
+    return weights
+
+
+def _has_header(table: Table) -> bool:
+    row = [column[0].as_py() for column in table.columns]
+    if len(row) < 2 or len(table.lines) < 2 or any(map(is_number, row)):
+        return False
+    if any(table.recurs(name, [0, 1]) > 1 for name in row[:2]):
+        return False
+    if "weight" in map(plain, row[2:]):
+        return True
+    raise table.error(
+        f"{row[0]!r} and {row[1]!r} may be a header or an edge, since neither comes again. Name "
+        "the columns source and target, or give --header or --no-header.",
+        0,
+    )
+
+
+def _without_dicts(text: str) -> str:
+    """NetworkX's `write_edgelist` ends each line with the edge's attributes, as Python code."""
+    if not text[-100:].rstrip().endswith("}"):
+        return text
+    text = re.sub(r"(?m)\{.*'weight': (?:np\.\w+\()?([^,})]+).*\}$", r"\1", text)
+    return re.sub(r"(?m)(?<=[\s,;])\{('.*)?\}$", "1", text)

@@ -1,0 +1,9 @@
+"""Pictures, by matplotlib. Each function draws on `ax`, or on a new figure, and returns the axes."""
+
+from graphssl.extras import needs
+
+with needs("plot", "Drawing"):
+    from graphssl.plot.drawing import evaluation, hierarchy, result
+from graphssl.plot.layouts import layout
+
+__all__ = ["evaluation", "hierarchy", "layout", "result"]
