@@ -2,6 +2,7 @@
 
 from . import (
     calculus as calculus,
+    distributed as distributed,
     files as files,
     plot as plot,
     sklearn as sklearn,

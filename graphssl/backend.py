@@ -20,7 +20,7 @@ from graphssl.threads import in_parallel, thread_count
 
 
 def convert_from_nx(G: Any, **options: Any) -> Any:
-    """NetworkX would ask for no weights, and its cache misses edits. So each call reads G itself."""
+    """NetworkX would ask for no weights, and its cache misses edits. So each call reads G."""
     return G
 
 

@@ -10,7 +10,6 @@ from graphssl.arrays import Array, Sparse, moved, row_sums, sources
 from graphssl.graph import AffinityGraph
 from graphssl.plugin import Plugin
 from graphssl.scores import Logits, Scores
-from graphssl.seeds import Seeds
 from graphssl.split import Split
 
 
@@ -44,17 +43,19 @@ def checked_weights(
     return weights
 
 
-def checked_scores(plugin: Plugin, output: Any, graph: AffinityGraph, seeds: Seeds) -> Scores:
+def checked_scores(
+    plugin: Plugin, output: Any, nodes: Sequence[Hashable], classes: int, like: Array
+) -> Scores:
     scaled = isinstance(output, Scores)
-    shape = len(graph), len(seeds.classes)
-    rows = _numbers(plugin, output.rows if scaled else output, shape, like=seeds.rows)
+    shape = len(nodes), classes
+    rows = _numbers(plugin, output.rows if scaled else output, shape, like)
     scores: Scores = output if scaled else Scores.plain(rows)
     if isinstance(scores, Logits):
         scores = Logits.of(rows, moved(scores.possible, rows))
         if scores.possible.dtype != bool or scores.possible.shape not in (shape, (1, shape[1])):
             raise plugin.broke(f"the possible classes must be a mask of the shape {shape}")
     finite = np.isfinite(row_sums(rows)) & np.isfinite(scores.exponent)
-    _require(plugin, finite, graph.nodes, "scores must be finite, and those of node {} are not")
+    _require(plugin, finite, nodes, "scores must be finite, and those of node {} are not")
     return scores
 
 

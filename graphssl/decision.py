@@ -12,6 +12,7 @@ from graphssl.seeds import Seeds
 
 # A gap counts as a tie only if it is one whatever the solver's error.
 SURE = 1 - 2 * TOLERANCE / TIE
+TINY = np.finfo(float).tiny
 TYPICAL_SPREAD = 4.0  # of a node's logits: the geometric mean over its component
 
 
@@ -51,15 +52,25 @@ def probabilities(scores: Scores, seeds: Seeds, sharpness: float = 1.0) -> Array
     """Nonnegative scores over their sum, and signed ones through a softmax."""
     if isinstance(scores, Logits):
         return softmax(scores.rows * sharpness, scores.possible)
-    present, part = seeds.shares > 0, seeds.components
-    if scores.rows.min() >= 0:
-        weights = scores.rows * present
-        weights += (weights.max(axis=1) == 0)[:, None] & present
-        weights /= np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-        return np.asarray(weights, like=weights)
-    # The scale of a row is arbitrary, so the logits are in units of its tie.
-    logits = scores.rows / np.maximum(scores.tie, np.finfo(float).tiny)[:, None]
-    spread = np.log(np.maximum(logits.max(axis=1) - logits.min(axis=1), 1))
-    typical = np.exp(np.bincount(part, spread) / np.bincount(part))
-    logits *= (TYPICAL_SPREAD / typical)[part][:, None]
-    return softmax(logits, present)
+    part, typical = seeds.components, None
+    if scores.rows.min() < 0:
+        typical = np.exp(np.bincount(part, log_spreads(scores)) / np.bincount(part))[part]
+    return normalised(scores, seeds.shares > 0, typical)
+
+
+def log_spreads(scores: Scores) -> Array:
+    """The scale of a row is arbitrary, so its range is measured in units of its tie."""
+    spreads = (row_max(scores.rows) + row_max(-scores.rows)) / np.maximum(scores.tie, TINY)
+    return np.asarray(np.log(np.maximum(spreads, 1)), like=spreads)
+
+
+def normalised(scores: Scores, present: Array, typical: Array | None) -> Array:
+    """`typical` is each row's component's spread if the scores are signed, and otherwise None."""
+    if typical is not None:
+        logits = scores.rows / np.maximum(scores.tie, TINY)[:, None]
+        logits *= (TYPICAL_SPREAD / typical)[:, None]
+        return softmax(logits, present)
+    weights = scores.rows * present
+    weights += (weights.max(axis=1) == 0)[:, None] & present
+    weights /= np.maximum(weights.sum(axis=1, keepdims=True), TINY)
+    return np.asarray(weights, like=weights)

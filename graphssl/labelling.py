@@ -70,10 +70,10 @@ def by_node(nodes: Sequence[Hashable], **columns: Any) -> Any:
 
 
 def warn_unreached(reached: Array, cause: str) -> None:
-    if count := len(reached) - int(reached.sum()):
-        warnings.warn(
-            f"{count:,} of {len(reached):,} nodes {cause}. "
-            "Their label is None, and .unreached lists them.",
-            UnreachedWarning,
-            stacklevel=3,
-        )
+    warn_of(len(reached) - int(reached.sum()), len(reached), cause, stacklevel=4)
+
+
+def warn_of(count: int, total: int, cause: str, stacklevel: int = 3) -> None:
+    if count:
+        message = f"{count:,} of {total:,} nodes {cause}, and are left unlabelled."
+        warnings.warn(message, UnreachedWarning, stacklevel=stacklevel)

@@ -97,7 +97,7 @@ class Problem:
         with Progress("solving") as progress:
             solve = Solve(graph, self.method.solver, progress)
             output = plugin(graph, seeds, solve, **self.method.options)
-        scores = checked_scores(plugin, output, graph, seeds)
+        scores = checked_scores(plugin, output, graph.nodes, len(seeds.classes), like=seeds.rows)
         if solve.converged:
             check_decisive(scores, graph.nodes)
         if seeds.priors is not None:

@@ -47,7 +47,7 @@ def test_networkx_s_own_tests_pass_and_importing_it_loads_none_of_ours(function,
     name = "TestHarmonicFunction" if function is harmonic_function else "TestLocalAndGlobal"
     module = "networkx.algorithms.tests.test_node_classification"
     done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--pyargs", module, "-k", name],
+        [sys.executable, "-m", "pytest", "-pno:cacheprovider", "--pyargs", module, "-k", name],
         env=os.environ | {"NETWORKX_TEST_BACKEND": "graphssl", "NETWORKX_FALLBACK_TO_NX": "True"},
         cwd=tmp_path, capture_output=True, text=True,
     )  # fmt: skip

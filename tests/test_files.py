@@ -95,12 +95,23 @@ def test_tables_as_people_save_them(save, how):
         european(headless(CLEAN["edges"])).replace(";", " "),
         "# Nodes: 4\n# FromNodeId\tToNodeId\n" + headless(CLEAN["edges"]).replace(",", "  "),
         "Weight,Target,Source\n" + "".join(f"{w},{v},{u}\n" for u, v, w in EDGES),
+        "Project:,X\nDate:,2024-01-01\n" + CLEAN["edges"],
+        CLEAN["edges"].replace("\nNA", " # a note\nsource,target,weight\nNA"),
+        '"from" "to" "weight"\n'
+        + "".join(f'"{k}" "{u}" "{v}" {w}\n' for k, (u, v, w) in enumerate(EDGES, 1)),
         "who,whom,Weight\n" + headless(CLEAN["edges"]),
         "".join(f"{u} {v} {{'kind': 'x', 'weight': {w}}}\n" for u, v, w in EDGES),
     ],
 )
 def test_edge_lists_of_other_shapes(save, text):
     assert edges_of(read_graph(save(text, "edges.txt"))) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "text", ["a,b\nb,c\nc,a\n10,11\n", "x,1,2\n1,2\n2,x\n3,4\n", "u,v\nv,w\nw,u\nw,x\n"]
+)
+def test_no_edge_is_taken_for_a_title(save, text):
+    assert len(edges_of(read_graph(save(text)))) == 4
 
 
 def test_names_may_hold_anything(save):
@@ -131,6 +142,12 @@ def test_repeats_add_loops_go_and_a_missing_weight_is_1(save):
         ('source,target\na,b\n"c,d\ne,f\n', "line 3: a quotation mark"),
         ("follower,followed\nann,bo\nbo,cy\n", "line 1: .* a header or an edge"),
         ("source,target\na,b\n#a,c\nb,c\n", "line 3: '#a' may start a comment"),
+        ("Network 2024\n1 2\n2 3\n", "a header or an edge"),
+        ("Class of 2024\nann bo\nbo cy\n", "a header or an edge"),
+        ("person,friend,2020\na,b,1\nb,c,2\n", "a header or an edge"),
+        ("year,person,friend\n1999,a,b\n2000,b,c\n", "which columns are the ends"),
+        ("source,target,weight\n1,2,0,5\n2,3,1,5\n", "line 2: there are 4 cells"),
+        ("a b\nb c\n#todo check\nc a\n", "line 3: '#todo' may start"),
         ("1 2 1 1999\n2 3 1 2000\n", "4 columns and no header"),
         ("source,target\na,Zoë\n".encode("cp1252"), "line 2: this is not utf-8"),
         ("source,target\na,b\n".encode("utf-16"), "--encoding"),
@@ -142,7 +159,7 @@ def test_a_bad_or_ambiguous_edge_list_names_the_cause(save, text, message):
 
 
 def test_what_may_be_a_slip_is_read_as_written_with_a_warning(save):
-    with pytest.warns(FileWarning, match="'Bo' and 'bo' look alike"):
+    with pytest.warns(FileWarning, match="'bo' and 'Bo' look alike"):
         assert len(read_graph(save("source,target\nann,Bo\nbo,ann\n"))) == 3
     with pytest.warns(FileWarning, match="different classes"):
         assert len(set(read_labels(save("1,\u00e9\n2,e\u0301\n")).values())) == 2
@@ -188,6 +205,7 @@ def test_points_without_names_are_numbered(save, tmp_path):
     np.savez(tmp_path / "f.npz", X=X, y=X[0])
     for path in tmp_path.iterdir():
         assert (read_points(path).X.tolist(), read_points(path).nodes) == (X.tolist(), list("012"))
+    assert read_points(save("sample_id,x,target\n7,0.5,1\n"))[1:] == (["7"], {"7": "1"})
     with pytest.raises(InputError, match="line 3: column 'y' has nothing in place of a number"):
         read_points(save("x,y\n1,2\n3,\n"))
 

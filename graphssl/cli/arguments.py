@@ -6,8 +6,8 @@ from typing import Any
 
 FORMATS = """An edge list (CSV, TSV, plain text or Parquet, gzipped or not), .graphml, .gml, .gexf,
 .net, .json, .mtx, .npy or .npz."""
-OPTIONS = """Any other --name VALUE goes to the plugin that has that option, as in --rule consistency
---alpha 0.95. `graphssl plugins` lists them."""
+OPTIONS = """Any other --name VALUE goes to the plugin that has that option, as in --rule
+consistency --alpha 0.95. `graphssl plugins` lists them."""
 
 
 def parse(argv: list[str]) -> Namespace:
@@ -26,7 +26,7 @@ def parse(argv: list[str]) -> Namespace:
     command("plugins", "List every method, its options and its provider.")
     check = command("check", "Property-test a plugin. It needs the extra 'testing'.")
     check.add_argument("name", help="a plugin's name")
-    check.add_argument("--kind", help="weighting, propagation, coarsening or interpolation")
+    check.add_argument("--kind", choices=["weighting", "rule", "coarsening", "interpolation"])
     check.add_argument("--examples", type=int, default=60, metavar="N", help="for each property")
 
     for parser in classify, evaluate, cluster:
@@ -126,7 +126,7 @@ def _tables(parser: ArgumentParser) -> None:
         "tables", "Needed only if a message asks for them."
     ).add_argument
     add("--delimiter", metavar="CHAR", type=lambda text: "\t" if text in ("tab", r"\t") else text)
-    add("--header", action=BooleanOptionalAction, help="for a file whose first row is ambiguous")
+    add("--header", action=BooleanOptionalAction, help="whether GRAPH's first row is one")
     add("--decimal", choices=[".", ","], metavar="CHAR")
     add("--encoding", default="utf-8-sig", metavar="NAME")
 

@@ -12,8 +12,9 @@ from typing import Any
 import graphssl
 from graphssl.cli.loading import Job
 from graphssl.errors import InputError, listing
-from graphssl.files.writing import as_csv, whole, writer
+from graphssl.files.writing import NETWORKS, whole, write_csv, writer
 from graphssl.labelling import Labelling
+from graphssl.plugin import check_count
 from graphssl.registry import installed, resolve
 
 PICTURES = ".png", ".svg", ".pdf"
@@ -21,6 +22,10 @@ PICTURES = ".png", ".svg", ".pdf"
 
 def classify(arguments: Namespace) -> None:
     _check_outputs(arguments)
+    if arguments.scheduler:
+        from graphssl.cli.scheduler import classify_on_dask
+
+        return classify_on_dask(arguments)
     job, rule = Job(arguments), arguments.rule or "auto"
     options = _options(job, [rule])
     result = graphssl.classify(
@@ -61,6 +66,7 @@ def plugins(arguments: Namespace) -> None:
 
 def check(arguments: Namespace) -> int:
     name, kind = arguments.name, "propagation" if arguments.kind == "rule" else arguments.kind
+    check_count("--examples", arguments.examples, 1)
     found = [p for p in installed().plugins if p.name == name and kind in (None, p.kind)]
     if not found:
         names = {p.name for p in installed().plugins if kind in (None, p.kind)}
@@ -85,7 +91,7 @@ def _scheme(arguments: Namespace) -> dict[str, Any]:
 
 
 def _options(job: Job, rules: list[str]) -> dict[str, Any]:
-    """What `classify` and `evaluate` have in common. Misspelt options fail before files are read."""
+    """What `classify` and `evaluate` have in common. Misspelt options fail at once."""
     a, options = job.arguments, job.options
     plugins = [resolve("propagation", rule) for rule in rules]
     solver = a.solver
@@ -112,6 +118,8 @@ def _check_outputs(arguments: Namespace) -> None:
             i and os.path.exists(i) and os.path.samefile(i, path) for i in inputs
         ):
             raise InputError(f"{path}: it is an input, and is not written over.")
+        if os.path.isdir(path):
+            raise InputError(f"{path}: it is a folder.")
         if not Path(os.path.realpath(path)).parent.is_dir():
             raise InputError(f"{path}: its folder does not exist.")
     if output:
@@ -129,8 +137,9 @@ def _deliver(job: Job, found: Labelling, draw: Callable[[], Any]) -> None:
         if a.plot:
             draw().figure.savefig(drafts.enter_context(whole(a.plot)), dpi=150)
         if a.output:
-            writer(a.output)(found, drafts.enter_context(whole(a.output)), job.network)
+            G = job.annotated() if a.output.lower().endswith(NETWORKS) else None
+            writer(a.output)([found], drafts.enter_context(whole(a.output)), G)
     if not a.output:
-        sys.stdout.buffer.write(as_csv(found).encode())
+        write_csv([found], sys.stdout.buffer)
         sys.stdout.buffer.flush()
     print(job.summary(), found, sep="\n", file=sys.stderr)

@@ -1,6 +1,7 @@
 """From the command's arguments to a graph, its labels and its features."""
 
 from argparse import Namespace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from graphssl import files
 from graphssl.errors import InputError, listing
 from graphssl.files.matrices import MARKET
 from graphssl.files.source import Source
+from graphssl.files.table import is_number
 from graphssl.inputs import as_graph
 from graphssl.labels import read_labels
 from graphssl.networks import is_network
@@ -30,6 +32,7 @@ class Job:
     def __init__(self, arguments: Namespace) -> None:
         self.arguments = a = arguments
         self.dialect = files.Dialect(a.delimiter, a.header, a.decimal, a.encoding)
+        self.others = replace(self.dialect, header=None)  # for the files beside GRAPH
         self.weight = None if a.weight.lower() == "none" else a.weight
         self.options = dict(a.options)
         self.weighting = a.weighting or ("auto" if a.points else None)
@@ -39,6 +42,8 @@ class Job:
         self.building = {name: self.options.pop(name) for name in names}
         if not a.points and ("k" in a or a.radius is not None):
             raise InputError("--k and --radius say which points to join, and need --points.")
+        if a.metric != "euclidean" and not self.weighting:
+            raise InputError("--metric is for --points or --weighting.")
         if a.points and (a.nodes or a.self_loops or a.directed is not None or a.weight != "weight"):
             raise InputError("--nodes, --weight, --directed and --self-loops are not for --points.")
 
@@ -59,10 +64,10 @@ class Job:
                 nodes=self.points.nodes,
                 radius=a.radius,
                 metric=a.metric,
-                weighting=self.weighting,
+                weighting=a.weighting or "auto",
                 **counts | self.building,
             )
-        nodes = files.read_nodes(a.nodes, self.dialect) if a.nodes else ()
+        nodes = files.read_nodes(a.nodes, self.others) if a.nodes else ()
         options = {"directed": a.directed, "self_loops": a.self_loops, "dialect": self.dialect}
         return files.read_graph(a.graph, weight=self.weight, nodes=nodes, **options)
 
@@ -72,11 +77,18 @@ class Job:
         with Source(a.graph).parsing("a graph"):
             graph = as_graph(G, self.weight, a.self_loops) if is_network(G) else G
         if a.points or not self.weighting:
-            return graph  # type: ignore[no-any-return]
+            return graph
         features = self.features(graph.nodes)
         return reweighted(
             graph, resolve("weighting", self.weighting), self.building, features, a.metric
         )
+
+    def annotated(self) -> Any:
+        """As a NetworkX graph, with the attributes of the table of nodes."""
+        G = self.network if is_network(self.network) else self.network.to_networkx()
+        if self.arguments.nodes:
+            G.add_nodes_from(files.read_nodes(self.arguments.nodes, self.others).items())
+        return G
 
     def features(self, nodes: Any) -> Any:
         name = getattr(self.arguments, "features", None)
@@ -84,7 +96,7 @@ class Job:
             return None
         if is_network(self.network) and not Path(name).exists():
             return node_features(name, nodes, self.network)
-        X, names, _ = files.read_points(name, None, self.dialect)
+        X, names, _ = files.read_points(name, None, self.others)
         row = dict(zip(names, range(len(names)), strict=True))
         if lacking := [node for node in nodes if node not in row]:
             raise InputError(f"{name}: it has no row for the nodes {listing(lacking)}.")
@@ -99,7 +111,7 @@ class Job:
     def labels(self) -> dict[Any, Any]:
         a, nodes = self.arguments, self.graph.nodes
         if path := a.labels or a.nodes:
-            labels = files.read_labels(path, nodes, a.label_attr, self.dialect)
+            labels = files.read_labels(path, nodes, a.label_attr, self.others)
         elif a.points and self.points.labels:
             labels = self.points.labels
         elif is_network(self.network):
@@ -110,12 +122,14 @@ class Job:
             labels = {nodes[i]: classes[j] for i, j in zip(rows, columns, strict=True)}
         else:
             raise InputError(f"{a.graph}: it holds no labels. Give --labels FILE.")
-        written = set(map(str, set(labels.values())))
-        if a.unlabeled is None and len(labels) == len(nodes) and (odd := written & set(MARKERS)):
-            raise InputError(
-                f"Every node has a label, and some are {(mark := min(odd))}, which is ambiguous. "
-                f"Give --unlabeled={mark} if it marks unlabelled nodes, or --unlabeled= if it is a class."
+        if a.unlabeled is None and (odd := set(map(str, set(labels.values()))) & set(MARKERS)):
+            advice = (
+                f"Give --unlabeled={min(odd)} if it means none, or --unlabeled= if it is a class."
             )
+            if len(labels) == len(nodes):
+                raise InputError(f"Every node has a label, and some are {min(odd)}. {advice}")
+            if not is_number(min(odd)):
+                Source(path or a.graph).warn(f"the label {min(odd)} is read as a class. {advice}")
         return {node: label for node, label in labels.items() if str(label) != a.unlabeled}
 
     @cached_property

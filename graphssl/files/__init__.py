@@ -2,7 +2,8 @@
 
 source    a file's bytes and text, and errors that name it
 cells     text to rows of cells: separators, comments and blank lines
-table     rows to named columns: titles and headers
+headers   rows to a table: titles, headers and comments
+table     named columns
 numbers   cells to numbers
 formulas  text that a spreadsheet would run
 edges     edge lists

@@ -44,6 +44,8 @@ def split(source: Source, text: str) -> Cells:
         raise source.error(f"the delimiter must be one character, not {delimiter!r}.")
     if re.search(r'(?m)^(?![#%] ).*"', text) if '"' in text else False:
         return _quoted(source, text, delimiter)
+    if " # " in text:
+        text = re.sub(r" +# .*", "", text)
     lines = pc.split_pattern(strings([text]), "\n").flatten()
     kept = pc.invert(pc.match_substring_regex(lines, IGNORED))
     lines = lines.filter(kept)
@@ -62,7 +64,8 @@ def split(source: Source, text: str) -> Cells:
 def _quoted(source: Source, text: str, delimiter: str) -> Cells:
     """The slower way, for a file in which quotation marks may hide delimiters and line ends."""
     values: list[str] = []
-    starts, lines, quoted = [0], [], set()
+    lines: list[int] = []
+    starts, quoted = [0], set()
     ignored = re.compile(IGNORED).search
     padding = re.compile(rf'(?<=[^"\s{re.escape(delimiter)}]") +(?={re.escape(delimiter)}|$)').sub
 

@@ -9,9 +9,10 @@ from scipy.sparse import coo_array
 
 from graphssl.arrays import Array
 from graphssl.files.arrow import to_numpy
+from graphssl.files.headers import read_table, words_over_numbers
 from graphssl.files.numbers import numbers
 from graphssl.files.source import Source
-from graphssl.files.table import Table, is_number, plain, read_table
+from graphssl.files.table import Table, is_number, plain
 from graphssl.graph import AffinityGraph
 from graphssl.matrices import clean
 
@@ -24,6 +25,7 @@ ENDS = [
     ("fromnodeid", "tonodeid"),
     ("node1", "node2"),
     ("id1", "id2"),
+    ("u", "v"),
 ]
 
 
@@ -34,8 +36,13 @@ def end_columns(names: Iterable[str]) -> tuple[int, int] | None:
     return next(((titles.index(a), titles.index(b)) for a, b in pairs), None)
 
 
+def _is_header(row: list[str]) -> bool:
+    """u and v may well be nodes, so they are left to `_has_header`."""
+    return bool(end_columns(row)) and "u" not in row
+
+
 def edge_table(source: Source) -> Table:
-    return read_table(source, lambda row: bool(end_columns(row)), _has_header, _without_dicts)
+    return read_table(source, _is_header, _has_header, _without_dicts)
 
 
 def read_edges(
@@ -84,22 +91,28 @@ def edge_columns(table: Table, weight: str | None) -> tuple[int, int, int | None
     if count < 2:
         raise table.error("an edge needs two ends. Give --delimiter if it has them.", 0)
     index = int(count > 2 and table.names is not None and not table.names[0])  # as pandas writes
-    a, b = end_columns(table.names or ()) or (index, index + 1)
+    named = end_columns(table.names or ())
+    a, b = named or (index, index + 1)
+    rest = [j for j in range(index, count) if j not in (a, b)]
+    numeric = [j for j in rest if is_number(str(table.columns[j][0].as_py()))]
+    if (
+        table.names
+        and not named
+        and rest
+        and (len(rest) > 1 or rest != numeric or table.counts_rows(a))
+    ):
+        raise table.source.error(
+            "it is not clear which columns are the ends. Name them source and target."
+        )
     if weight != "weight":
         return a, b, None if weight is None else table.named(weight)
     if table.names is not None:
         w = table.find(["weight", "weights"])
-        if w in (a, b) or (
-            count > 2 + index + (w is not None)
-            and not end_columns(table.names)
-            and table.find(["id", "edgeid"]) == 0
+        if w is None and (
+            unused := [table.title(j) for j in numeric if plain(table.title(j)) != "id"]
         ):
-            raise table.source.error("name the columns of the edges' ends source and target.")
-        rest = [j for j in range(index, count) if j not in (a, b)]
-        if w is None and len(rest) == 1 and is_number(str(table.columns[rest[0]][0].as_py())):
-            title = table.title(rest[0])
             table.source.warn(
-                f"the column {title!r} is not used. If it holds weights, give --weight {title}."
+                f"every edge weighs 1. If {unused[0]!r} holds weights, give --weight {unused[0]}."
             )
         return a, b, w
     if count > 3:
@@ -120,16 +133,29 @@ def edge_weights(table: Table, column: int) -> Array:
 
 
 def _has_header(table: Table) -> bool:
-    row = [column[0].as_py() for column in table.columns]
-    if len(row) < 2 or len(table.lines) < 2 or any(map(is_number, row)):
+    row = table.first()
+    if len(row) < 2 or len(table.lines) < 2:
         return False
-    if any(table.recurs(name, [0, 1]) > 1 for name in row[:2]):
+    again = [table.recurs(name, [0, 1]) > 1 for name in row[:2]]
+    if all(again) or (
+        any(again) and not (words_over_numbers(table) and not is_number(row[0]) and not again[0])
+    ):
         return False
-    if "weight" in map(plain, row[2:]):
+    if row == list(map(str, range(len(row)))) and not is_number(table.columns[0][1].as_py()):
+        return True  # as pandas numbers its columns
+    # Names such as n1 and n2, or a and b, are of a kind with those below.
+    kinds = {
+        re.sub(r"\d+", "0", name) if len(name) > 1 else ""
+        for j in (0, 1)
+        for name in table.columns[j][:2].to_pylist()
+    }
+    if all(map(is_number, row[:2])) or len(kinds) == 1:
+        return False
+    if not any(map(is_number, row)) and (words_over_numbers(table) or end_columns(row)):
         return True
     raise table.error(
-        f"{row[0]!r} and {row[1]!r} may be a header or an edge, since neither comes again. Name "
-        "the columns source and target, or give --header or --no-header.",
+        f"{row[0]!r} and {row[1]!r} may be a header or an edge, since they are unlike the rest. "
+        "Name the columns source and target, or give --header or --no-header.",
         0,
     )
 

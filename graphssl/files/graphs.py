@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import coo_array, issparse
 
 from graphssl.files.edges import edge_graph, read_edges
+from graphssl.files.formulas import NUMBER
 from graphssl.files.matrices import MATRICES, read_matrix, row_names
 from graphssl.files.source import AnyPath, Dialect, Source
 from graphssl.graph import AffinityGraph
@@ -37,6 +38,10 @@ def read_graph(
         nodes: Nodes to include even if they are on no edge.
     """
     source = Source(path, dialect)
+    if directed is not None and source.suffix in NETWORKS:
+        raise source.error("it says itself whether it is directed.")
+    if nodes and source.suffix in MATRICES:
+        raise source.error("a matrix has its own nodes, and takes no table of them.")
     if source.suffix in NETWORKS:
         import networkx as nx
 
@@ -47,20 +52,26 @@ def read_graph(
             raise source.error("two nodes are written alike, one as a number and one as text.")
         G = G if all(type(node) is str for node in G) else nx.relabel_nodes(G, names)
         G.add_nodes_from(nodes)
+        for *_, attributes in G.edges(data=True):
+            for name in {"Weight", "WEIGHT"} & attributes.keys():
+                attributes.setdefault("weight", attributes[name])
         return G
     if source.suffix in MATRICES:
         with source.parsing("a matrix"):
-            return _from_matrix(source, weight, bool(directed), self_loops)
+            return _from_matrix(source, weight, directed, self_loops)
     return read_edges(source, weight, directed, self_loops, list(nodes))
 
 
-def _from_matrix(source: Source, weight: str | None, directed: bool, loops: bool) -> AffinityGraph:
+def _from_matrix(
+    source: Source, weight: str | None, directed: bool | None, loops: bool
+) -> AffinityGraph:
     if weight not in ("weight", None):
         raise source.error(f"a matrix has no column {weight!r}.")
     M = read_matrix(source, "edges")
     if issparse(M) or (M.ndim == 2 and M.shape[0] == M.shape[1]):
         W = coo_array(M if weight else M != 0)
-        return from_matrix(W, row_names(source, W.shape[0]), self_loops=loops)
+        graph = from_matrix(W, row_names(source, W.shape[0]), self_loops=loops)
+        return graph.undirected if directed is False else graph
     if M.ndim != 2 or 2 not in M.shape or M.dtype.kind not in "iu" or M.min() < 0:
         raise source.error(
             f"an array of shape {M.shape} is neither a square matrix nor pairs of row numbers. "
@@ -68,7 +79,7 @@ def _from_matrix(source: Source, weight: str | None, directed: bool, loops: bool
         )
     source.require(200 * (n := int(M.max()) + 1))
     i, j = M.T if M.shape[1] == 2 else M
-    return edge_graph(row_names(source, n), i, j, np.ones(len(i)), directed, loops)
+    return edge_graph(row_names(source, n), i, j, np.ones(len(i)), bool(directed), loops)
 
 
 def _gml(nx: Any, source: Source) -> Any:
@@ -101,6 +112,9 @@ def _pajek(nx: Any, source: Source) -> Any:
     start = next((k for k, line in enumerate(lines) if line.lower().startswith("*vertices")), None)
     if start is None or not marks:
         raise source.error("a Pajek file needs *Vertices, and *Edges or *Arcs.")
+    for line in lines[marks[0] :]:  # NetworkX would drop such a weight without a word
+        if found := re.match(rf"\d+\s+\d+\s+(?!{NUMBER}(\s|$))(\S+)", line):
+            raise source.error(f"the edge {line!r} has {found[found.re.groups]!r} for its weight.")
     source.require(1000 * (count := int(lines[start].split()[1])))
     listed = {
         line.split()[0]: line for line in lines[start + 1 : marks[0]] if " " in line or "\t" in line

@@ -1,21 +1,23 @@
 """Tables with one row a node: labels, other attributes, and points."""
 
+import re
 from collections.abc import Collection, Hashable
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import issparse
 
 from graphssl.errors import listing
+from graphssl.files.headers import read_table, words_over_numbers
 from graphssl.files.matrices import MATRICES, read_matrix, row_names
 from graphssl.files.numbers import numbers
 from graphssl.files.source import AnyPath, Dialect, Source
-from graphssl.files.table import Table, is_number, plain, read_table
+from graphssl.files.table import Table, is_number, plain
 from graphssl.labels import are_names
 
 NODES = "node", "id", "nodeid", "vertex", "name", "nodename"
 LABELS = "label", "class", "labels", "category", "group", "community", "target"
+NAMING = re.compile(r"(.*[ _.])?id|name|node|index|idx|unnamed: 0")  # columns that are no features
 
 
 class Points(NamedTuple):
@@ -49,6 +51,8 @@ def read_labels(
         column: The labels' column, if there are several and none is named label or class.
     """
     known = None if nodes is None else _by_spelling(getattr(nodes, "nodes", nodes))
+    if Source(path).suffix in MATRICES:
+        raise Source(path).error("labels must be a table of node and label, not an array.")
     table, key = _node_table(Source(path, dialect), known)
     j = _label_column(table, key, column)
     labels: dict[Any, str] = {}
@@ -56,7 +60,9 @@ def read_labels(
         if not label:
             continue
         if not name or (known is not None and name not in known):
-            advice = " If this row is a header, give --header." * (row == 0 and not table.names)
+            advice = " If this row is a header, name the columns node and label." * (
+                row == 0 and not table.names
+            )
             raise table.error(f"the node {name!r} is not in the graph.{advice}", row)
         if labels.setdefault(node := name if known is None else known[name], label) != label:
             raise table.error(f"{name!r} is labelled {label!r}, but {labels[node]!r} above.", row)
@@ -93,11 +99,18 @@ def read_points(path: AnyPath, label: str | None = None, dialect: Dialect | None
     table = read_table(
         source, lambda row: bool({*NODES, *LABELS[:2]} & set(map(plain, row))), _numbered
     )
-    j = table.find(LABELS[:2]) if label is None else table.named(label)
+    j = table.find([*LABELS[:2], "target"]) if label is None else table.named(label)
+    titles = [table.title(k).casefold() for k in range(len(table.columns))]
+    names = [k for k, title in enumerate(titles) if k != j and NAMING.fullmatch(title)]
     key = table.find([*NODES, ""])
+    key = names[0] if key is None and names else key
     if key is None and j != 0 and not any(map(is_number, table.strings(0)[:20].to_pylist())):
         key = 0
-    if not (which := [k for k in range(len(table.columns)) if k not in (j, key, table.find([""]))]):
+    if not (
+        which := [
+            k for k in range(len(table.columns)) if k not in (j, key, table.find([""]), *names)
+        ]
+    ):
         raise source.error("it has no column of numbers.")
     X = np.column_stack(numbers(table, which))
     nodes = row_names(source, len(X)) if key is None else _distinct_names(table, key)
@@ -106,16 +119,17 @@ def read_points(path: AnyPath, label: str | None = None, dialect: Dialect | None
 
 
 def _numbered(table: Table) -> bool:
-    """Whether the first row counts the columns from 0, as pandas names them."""
-    row = [column[0].as_py() for column in table.columns]
-    row = row[1:] if not row[0] else row
-    if not all(map(is_number, row[1:])) and not any(map(is_number, row)):
+    """Whether a table of points starts with a header, which pandas may have made of numbers."""
+    row = table.first()
+    cells = row[1:] if len(row) > 1 and not is_number(row[0]) else row
+    if not any(map(is_number, cells)) or (not row[0] and len(row) > 1):
         return True
-    if row != list(map(str, range(len(row)))):
-        return False
-    if len(row) < len(table.columns) or len(row) > 4:
+    counted = cells == list(map(str, range(len(cells))))
+    if counted and len(cells) > 4:
         return True
-    raise table.error("this may be a header or a point. Give --header or --no-header.", 0)
+    if counted or words_over_numbers(table) or plain(row[0]) in ("sample", "gene", "cell", "time"):
+        raise table.error("this may be a header or a point. Give --header or --no-header.", 0)
+    return False
 
 
 def _by_spelling(nodes: Collection[Hashable]) -> dict[str, Hashable]:
@@ -130,30 +144,29 @@ def _node_table(source: Source, known: Collection[str] | None) -> tuple[Table, i
 
     def is_header(row: list[str]) -> bool:
         words = set(map(plain, row))
-        named, labelled = bool(words & set(NODES)), bool(words & set(LABELS))
-        return (named and labelled) or (
-            (named or labelled)
-            and row[0] not in (known or row[:0])
-            and not any(map(is_number, row))
-        )
+        return bool(words & set(NODES) and words & set(LABELS))
 
-    def guess(table: Table) -> bool:
-        return not table.columns[0][0].as_py()
+    def judge(table: Table) -> bool:
+        row = table.first()
+        if (known and row[0] in known) or is_number(row[0]):
+            return False
+        if not row[0] or plain(row[0]) in (*NODES, *LABELS):
+            return True
+        if len(row) > 1 and table.recurs(row[-1], [len(row) - 1]) > 1:
+            return False
+        words = {*NODES, *LABELS} & set(map(plain, row))
+        if not (words or words_over_numbers(table) or known) or len(table.lines) < 2:
+            return False
+        if not is_number(table.columns[0][1].as_py()):  # it could also be a misspelt name
+            source.warn(f"the first row is taken as a header, since {row[0]!r} is no node.")
+        return True
 
-    table = read_table(source, is_header, guess)
-    if known and table.names and table.names[0] in known and not is_header(table.names):
-        table = read_table(
-            Source(source.path, replace(source.dialect, header=False)), is_header, guess
-        )
-    key = table.find(NODES)
-    if key is None:  # the first that is not the labels, nor an index beside a column of names
+    table = read_table(source, is_header, judge)
+    if (key := table.find(NODES)) is None:
         label = table.find(LABELS)
-        others = [j for j in range(len(table.columns)) if j != label]
-        key = (
-            others[1]
-            if len(others) == 2 and label is not None and not table.names[0]
-            else [*others, 0][0]
-        )  # type: ignore[index]
+        others = [j for j in range(len(table.columns)) if j != label] or [0]
+        indexed = label is not None and len(others) == 2 and table.find([""]) == 0  # by pandas
+        key = others[indexed]
     return table, key
 
 
@@ -161,6 +174,8 @@ def _label_column(table: Table, key: int, name: str | None) -> int:
     if name is not None:
         return table.named(name)
     others = [j for j in range(len(table.columns)) if j != key]
+    if len(others) > 1 and table.delimiter == " " and not table.names:
+        raise table.error("there are more than two cells. Quote names that hold spaces.", 0)
     if not others:
         raise table.source.error("it has one column, and needs a node and its label in each row.")
     found = others[0] if len(others) == 1 else table.find(LABELS)

@@ -5,10 +5,11 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from graphssl.arrays import on_host
 from graphssl.errors import InputError, listing
@@ -17,6 +18,8 @@ from graphssl.files.source import AnyPath
 from graphssl.labelling import Labelling
 from graphssl.networks import is_network
 
+Writer = Callable[[Iterable[Labelling], Path, Any], None]  # a result from Dask comes in parts
+NETWORKS = ".graphml", ".gexf"
 COLUMNS = "node", "label", "confidence"
 _needs_quotes = re.compile(r'[",;|\t\r\n]|^[#% ]| $').search
 
@@ -43,10 +46,10 @@ def write_result(result: Labelling, path: AnyPath, G: Any = None) -> None:
     """
     write = writer(path)
     with whole(path) as draft:
-        write(result, draft, G)
+        write([result], draft, G)
 
 
-def writer(path: AnyPath) -> Callable[[Labelling, Path, Any], object]:
+def writer(path: AnyPath) -> Writer:
     if (suffix := Path(path).suffix.lower()) not in WRITERS:
         raise InputError(f"{path}: the output's name must end in one of {listing(WRITERS)}.")
     return WRITERS[suffix]
@@ -57,40 +60,62 @@ def csv_cell(value: object) -> str:
     return '"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text
 
 
-def as_csv(result: Labelling) -> str:
-    names = list(map(str, result.nodes))
-    if not "".join(names).isalnum():
-        names = list(map(csv_cell, names))
-    labels = map([*map(csv_cell, result.classes), ""].__getitem__, result.columns.tolist())
-    rows = map("%s,%s,%.6g\n".__mod__, zip(names, labels, result.confidence.tolist(), strict=True))
-    return ",".join(COLUMNS) + "\n" + "".join(rows)
+def write_csv(parts: Iterable[Labelling], file: BinaryIO) -> None:
+    header = ",".join(COLUMNS) + "\n"
+    for result in parts:
+        names = list(map(str, result.nodes))
+        if not "".join(names).isalnum():
+            names = list(map(csv_cell, names))
+        labels = map([*map(csv_cell, result.classes), ""].__getitem__, result.columns.tolist())
+        rows = zip(names, labels, result.confidence.tolist(), strict=True)
+        file.write((header + "".join(map("%s,%s,%.6g\n".__mod__, rows))).encode())
+        header = ""
+
+
+def _csv(parts: Iterable[Labelling], path: Path, G: Any) -> None:
+    with open(path, "wb") as file:
+        write_csv(parts, file)
+
+
+def _classes(result: Labelling) -> list[Any]:
+    """Of one plain type, as typed formats need."""
+    plain = len(set(map(type, result.classes))) == 1 and isinstance(
+        result.classes[0], str | int | float
+    )
+    return list(result.classes if plain else map(str, result.classes))
 
 
 def _columns(result: Labelling) -> tuple[list[str], list[Any], list[float]]:
-    classes = result.classes
-    if len(set(map(type, classes))) > 1 or not isinstance(classes[0], str | int | float):
-        classes = list(map(str, classes))
-    labels = list(map([*classes, None].__getitem__, result.columns.tolist()))
+    labels = list(map([*_classes(result), None].__getitem__, result.columns.tolist()))
     return list(map(str, result.nodes)), labels, on_host(result.confidence).tolist()
 
 
-def _json_lines(result: Labelling, path: Path, G: Any) -> None:
-    records = (dict(zip(COLUMNS, row, strict=True)) for row in zip(*_columns(result), strict=True))
-    path.write_text("".join(json.dumps(record) + "\n" for record in records), "utf-8")
+def _json_lines(parts: Iterable[Labelling], path: Path, G: Any) -> None:
+    with open(path, "w", encoding="utf-8") as file:
+        for result in parts:
+            for row in zip(*_columns(result), strict=True):
+                print(json.dumps(dict(zip(COLUMNS, row, strict=True))), file=file)
 
 
-def _parquet(result: Labelling, path: Path, G: Any) -> None:
+def _parquet(parts: Iterable[Labelling], path: Path, G: Any) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    pq.write_table(pa.table(list(_columns(result)), COLUMNS), path)
+    parts = iter(parts)
+    first = next(parts)
+    types = pa.string(), pa.array(_classes(first)).type, pa.float64()
+    schema = pa.schema(zip(COLUMNS, types, strict=True))
+    with pq.ParquetWriter(path, schema) as file:
+        for result in chain([first], parts):
+            file.write_table(pa.table(list(_columns(result)), schema=schema))
 
 
-def _network(result: Labelling, path: Path, G: Any) -> None:
+def _network(parts: Iterable[Labelling], path: Path, G: Any) -> None:
     import networkx as nx
 
     if G is None:
         raise InputError(f"A {path.suffix} file holds the graph, so write_result needs G.")
+    (result,) = parts
     G = G if is_network(G) else G.to_networkx()
     gexf, H = path.suffix.lower() == ".gexf", type(G)()
 
@@ -112,8 +137,8 @@ def _network(result: Labelling, path: Path, G: Any) -> None:
         raise InputError(f"XML cannot hold the character {found[0].decode()!r}. Write CSV instead.")
 
 
-WRITERS: dict[str, Callable[[Labelling, Path, Any], object]] = {
-    ".csv": lambda result, path, G: path.write_bytes(as_csv(result).encode()),
+WRITERS: dict[str, Writer] = {
+    ".csv": _csv,
     ".jsonl": _json_lines,
     ".parquet": _parquet,
     ".graphml": _network,

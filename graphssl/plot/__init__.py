@@ -1,4 +1,4 @@
-"""Pictures, by matplotlib. Each function draws on `ax`, or on a new figure, and returns the axes."""
+"""Pictures, by matplotlib. Each function draws on `ax`, or a new figure, and returns the axes."""
 
 from graphssl.extras import needs
 

@@ -43,7 +43,7 @@ def result(found: Labelling, G: Any = None, *, pos: Any = None, ax: Any = None) 
     columns, c = on_host(found.columns), len(found.classes)
     counts = np.bincount(columns[columns >= 0], minlength=c)
     shown = np.sort(np.argsort(-counts, kind="stable")[: len(COLOURS)])
-    palette = np.array([*[DARK] * c, GREY])
+    palette: Array = np.array([*[DARK] * c, GREY])
     palette[shown] = COLOURS[: len(shown)]
     colours = palette[columns]
     doubt = np.clip((1 - on_host(found.confidence)) * c / max(c - 1, 1), 0, 1) * (columns >= 0)

@@ -12,7 +12,7 @@ PIVOTS, STEPS, REPELLED = 30, 120, 4
 
 
 def layout(G: Any) -> Array:
-    """n x 2: points in the plane stay where they are, and anything else is laid out by its edges."""
+    """n x 2: points in the plane stay where they are, and all else is laid out by its edges."""
     graph = as_graph(G, "weight", False)
     X = graph.fitted and graph.fitted.links.features
     if X is not None and X.shape[1] == 2 and not issparse(X):

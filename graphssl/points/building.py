@@ -61,6 +61,8 @@ def from_points(
     if not usable(X, metric).any():
         raise InputError("Every row is 0, so none has a direction for the cosine metric.")
     automatic = weighting == "auto" and metric == "euclidean" and radius is neighbors is None
+    if rescale not in (True, False, None):
+        raise InputError(f"rescale must be True, False or None, not {rescale!r}.")
     if not isinstance(denoise, bool | None):
         check_count("denoise", denoise, 1)
     space = Space(X, metric, *(automatic if on is None else on for on in (rescale, denoise)))

@@ -21,7 +21,7 @@ def conjugate_gradients(
     A: Operator, X: Array, R: Array, precondition: Callable[[Array, Array], None] | None = None
 ) -> Iterator[float]:
     """For undirected graphs. Scaling the rows of A is already the Jacobi preconditioner."""
-    Q = np.empty_like(R)
+    Q = A.spare(R)
     Z = Q if precondition else R  # Q is idle while Z is needed
     if precondition:
         precondition(R, Z)

@@ -67,6 +67,9 @@ class Operator:
     def row_peaks(self, block: Array) -> Array:
         return largest(block)
 
+    def spare(self, like: Array) -> Array:
+        return np.empty_like(like)
+
     def direction(self, block: Array) -> Array:
         """A copy to search along, which may be rounded."""
         return block.copy()

@@ -71,7 +71,7 @@ class Solve:
         In a component with no shift and no fixed row, B must sum to 0, and U is the solution whose
         degree-weighted mean is 0.
         """
-        B, shift, fixed = _checked(self._graph.strengths, B, shift, fixed)
+        B, shift, fixed = checked_system(self._graph.strengths, B, shift, fixed)
         self.last = Posed(row_sums(B), shift, fixed)
         work = partial(self._solve, B, *self.last)
         blocks = may_block(self._refiner.solver, self._graph, B.shape[1])
@@ -103,7 +103,7 @@ class Solve:
         )
 
 
-def _checked(like: Array, B: Any, shift: Any, fixed: Any) -> tuple[Array, Array, Array]:
+def checked_system(like: Array, B: Any, shift: Any, fixed: Any) -> tuple[Array, Array, Array]:
     n = len(like)
     B = np.asarray(B, float, order="C" if on_gpu(like) else "F", like=like)
     shift = moved(shift, like, float)

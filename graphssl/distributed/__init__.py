@@ -1,0 +1,16 @@
+"""Graphs larger than one machine, on Dask. It needs the extra `dask`.
+
+cluster   run a function on every block, where that block lives
+edges     a table or files of edges, as checked parts
+blocks    those parts, cut by node into bands of the matrix
+operator  the block operations that the iteration is written in
+solving   the error bound and the far nodes
+rules     an unchanged rule, run on one band at a time
+"""
+
+from graphssl.extras import needs
+
+with needs("dask", "graphssl.distributed"):
+    from graphssl.distributed.classification import classify
+
+__all__ = ["classify"]

@@ -1,0 +1,155 @@
+"""Cut the edges into bands of rows. A node lives in the band that its name's hash falls in."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+
+from graphssl.arrays import Array, Sparse
+from graphssl.distributed.cluster import Cluster, Held
+from graphssl.distributed.edges import Parts, hashes
+from graphssl.errors import InputError
+from graphssl.matrices import HEAVIEST, MOST_ENTRIES
+
+EDGES = 5_000_000  # a band, at most
+NOBODY = np.iinfo(np.int32).max
+
+
+@dataclass(frozen=True)
+class Band:
+    """Some rows of W + Wᵀ. Its columns start at its own first node, and wrap around."""
+
+    number: int
+    first: int
+    weights: Sparse
+    strengths: Array
+
+    def gathered(self, blocks: list[Array]) -> Array:
+        """Every band's rows of something, in the order of this one's columns."""
+        return np.concatenate(blocks[self.number :] + blocks[: self.number])
+
+    def __sizeof__(self) -> int:  # for Dask, which weighs what it would have to move
+        return int(12 * (self.weights.nnz + len(self.strengths)))
+
+
+class Blocks:
+    """The graph, as it is spread over the workers.
+
+    Attributes:
+        names: Each band's node names, in the order of their hashes.
+        starts: The number of each band's first node, and then of all the nodes.
+    """
+
+    def __init__(self, cluster: Cluster, parts: Parts, self_loops: bool) -> None:
+        self.cluster, self.integers = cluster, parts.integers
+        edges = sum(cluster.fetch(cluster.over(len, parts.frames)))
+        if not edges:
+            raise InputError("The graph has no nodes.")
+        self.count = count = cluster.threads * -(-edges // (EDGES * cluster.threads))
+        seen = cluster.dealt(
+            cluster.over(_names_by_band, parts.frames, count, parts.integers), count
+        )
+        self.names = cluster.map(_distinct, seen)
+        del seen
+        self.hashes = cluster.map(hashes, self.names)
+        self.starts = starts = np.cumsum([0, *cluster.collect(len, self.hashes)])
+        if starts[-1] > MOST_ENTRIES:
+            raise InputError(f"A graph can have at most {MOST_ENTRIES:,} nodes.")
+        arguments = self.hashes, parts.integers, self_loops
+        entries = cluster.dealt(cluster.over(_entries_by_band, parts.frames, *arguments), count)
+        self.bands = cluster.map(_band, range(count), entries, starts=starts)
+
+    def everyone(self, held: Held) -> list[Held]:
+        """For a task that needs all the bands' values."""
+        return [held] * self.count
+
+    def rows_of(self, names: list[Any]) -> Array:
+        """The number of each node, or -1."""
+        wanted = np.array(names, np.int64 if self.integers else object)
+        firsts = self.starts[:-1].tolist()
+        found = self.cluster.collect(_find, self.names, self.hashes, firsts, wanted=wanted)
+        return np.asarray(np.max(found, axis=0))
+
+    def marked(self, rows: Array) -> Held:
+        """For each node, its place among these rows, or NOBODY."""
+        return self.cluster.map(_marked, self.bands, rows=rows)
+
+    def components(self, rows: Array) -> Held:
+        """For each node, the first of these rows that has a path to it, or NOBODY."""
+        cluster = self.cluster
+        first = self.marked(rows)
+        while True:
+            before, first = first, cluster.map(_least_around, self.bands, self.everyone(first))
+            if all(cluster.collect(np.array_equal, before, first)):
+                return first
+
+
+def _ends(frame: Any, integers: bool) -> Array:
+    kind = np.int64 if integers else object
+    return np.concatenate([frame[end].to_numpy(kind) for end in ("source", "target")])
+
+
+def _names_by_band(frame: Any, count: int, integers: bool) -> list[Array]:
+    names = pd.unique(_ends(frame, integers))
+    if not integers and (odd := [name for name in names if not isinstance(name, str)]):
+        raise InputError(f"The node {odd[0]!r} is no string, as the type of its column says.")
+    band = (hashes(names) >> np.uint64(32)) * np.uint64(count) >> np.uint64(32)
+    return [names[band == k] for k in range(count)]
+
+
+def _distinct(pieces: list[Array]) -> Array:
+    names = pd.unique(np.concatenate(pieces))
+    keys, order = np.unique(hashes(names), return_index=True)
+    if len(keys) < len(names):
+        raise InputError(f"The name {np.delete(names, order)[0]!r} shares its hash. Rename it.")
+    return np.asarray(names[order])
+
+
+def _find(names: Array, keys: Array, first: int, wanted: Array) -> Array:
+    if not len(names):
+        return np.full(len(wanted), -1)
+    place = np.minimum(np.searchsorted(keys, hashes(wanted)), len(keys) - 1)
+    return np.where(names[place] == wanted, first + place, -1)
+
+
+def _entries_by_band(frame: Any, keys: list[Array], integers: bool, loops: bool) -> list[Any]:
+    wanted = hashes(_ends(frame, integers))
+    order, rows = np.argsort(wanted), np.empty(len(wanted), np.int32)
+    rows[order] = np.searchsorted(np.concatenate(keys), wanted[order])  # sorted, for the cache
+    columns = np.roll(rows, len(frame))
+    weights = np.tile(frame["weight"].to_numpy(), 2) if "weight" in frame else None
+    kept = (rows != columns) | (loops & (np.arange(len(rows)) < len(frame)))
+    order = order[kept[order]]
+    cuts = np.searchsorted(rows[order], np.cumsum(list(map(len, keys)))[:-1])
+    return [
+        (rows[e], columns[e], None if weights is None else weights[e])
+        for e in np.split(order, cuts)
+    ]
+
+
+def _band(number: int, pieces: list[Any], starts: Array) -> Band:
+    first, stop, n = map(int, (*starts[number : number + 2], starts[-1]))
+    rows, columns = (np.concatenate([piece[j] for piece in pieces]) - first for j in (0, 1))
+    weights = np.concatenate([np.ones(len(i)) if w is None else w for i, _, w in pieces])
+    W = coo_array((weights, (rows, columns % n)), shape=(stop - first, n)).tocsr()
+    W.eliminate_zeros()
+    if (strengths := W.sum(axis=1)).max(initial=0) > HEAVIEST:
+        raise InputError(f"A node's weights add up to more than {HEAVIEST:g}. Scale them down.")
+    return Band(number, first, W, strengths)
+
+
+def _marked(band: Band, rows: Array) -> Array:
+    first = np.full(len(band.strengths), NOBODY, np.int32)
+    own = np.flatnonzero((band.first <= rows) & (rows < band.first + len(first)))
+    first[rows[own] - band.first] = own
+    return first
+
+
+def _least_around(band: Band, blocks: list[Array]) -> Array:
+    W, least = band.weights, blocks[band.number].copy()
+    if len(rows := np.flatnonzero(np.diff(W.indptr))):
+        around = np.minimum.reduceat(band.gathered(blocks)[W.indices], W.indptr[rows])
+        least[rows] = np.minimum(least[rows], around)
+    return least
