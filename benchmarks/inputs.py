@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.spatial import KDTree
 
-DATA = Path(os.environ["GRAPHSSL_DATA"]) if os.environ.get("GRAPHSSL_DATA") else None
+DATA = Path(os.environ["GRAPHSSL_DATA"]).resolve() if os.environ.get("GRAPHSSL_DATA") else None
 
 
 def undirected(source, target, n):

@@ -1,5 +1,5 @@
 import sys
 
-from graphssl.cli import main
+from graphssl.cli import run
 
-sys.exit(main())
+sys.exit(run())

@@ -1,9 +1,9 @@
 import os
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from benchmarks.inputs import DATA
 from graphssl import InputError, Multilevel
 from graphssl.solvers import choice
 
@@ -51,6 +51,6 @@ def rule(request):
 
 @pytest.fixture(scope="session")
 def data():
-    if not os.environ.get("GRAPHSSL_DATA"):
+    if DATA is None:
         pytest.skip("GRAPHSSL_DATA does not name a folder of real data")
-    return Path(os.environ["GRAPHSSL_DATA"])
+    return DATA

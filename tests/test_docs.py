@@ -3,19 +3,31 @@
 import doctest
 import re
 import runpy
+import shlex
+import shutil
 import sys
 from operator import attrgetter
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits
 
 import graphssl
 from graphssl import registry
+from graphssl.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """A folder to work in, with the examples' files."""
+    shutil.copytree(ROOT / "examples" / "data", tmp_path / "examples" / "data")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
 
 
 def code(page):
@@ -23,7 +35,7 @@ def code(page):
 
 
 @pytest.mark.parametrize("page", list(filter(code, PAGES)), ids=lambda page: page.name)
-def test_a_page_s_code_runs(page, request):
+def test_a_page_s_code_runs(page, request, scratch):
     if page.name == "gpu.md":
         request.getfixturevalue("cupy")
     request.addfinalizer(registry.installed.cache_clear)
@@ -46,6 +58,12 @@ def test_a_page_s_links_lead_somewhere(page):
         "from_matrix",
         "from_networkx",
         "from_points",
+        "evaluate",
+        "regress",
+        "suggest",
+        "tag",
+        "Result.explain",
+        "sklearn.GraphClassifier",
         "walks.hitting_times",
         "walks.commute_times",
         "calculus.cost",
@@ -57,6 +75,39 @@ def test_a_docstring_s_example(name):
     outcome = doctest.DocTestRunner().run(example)
     assert outcome.attempted
     assert not outcome.failed
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/cli.md", "docs/large.md"])
+def test_a_page_s_commands_run(page, scratch):
+    commands = re.findall(
+        r"(?m)(?:^|/)graphssl (\w+ examples/.*|plugins|check .*)$", (ROOT / page).read_text("utf-8")
+    )
+    assert commands
+    assert [main(shlex.split(command)) for command in commands] == [0] * len(commands)
+
+
+def test_the_digits_example(scratch):
+    assert runpy.run_path(str(ROOT / "examples" / "digits.py"))["right"] > 0.93 * 1797
+
+
+@pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
+@pytest.mark.parametrize("name", ["citations", "social_network"])
+def test_the_examples_on_published_files(data, scratch, monkeypatch, capsys, name):
+    if name == "citations":  # the file has no fields, so communities stand in for them
+        edges = data / "files" / "cora.cites"
+        G = nx.read_edgelist(edges)
+        groups = sorted(nx.community.louvain_communities(G, seed=0), key=len)[-7:]
+        lines = [f"{v}\tfield {k}" for k, group in enumerate(groups) for v in sorted(group)[::15]]
+    else:
+        edges = data / "files" / "email-Eu-core.txt"
+        lines = (
+            (data / "files" / "email-Eu-core-department-labels.txt").read_text().split("\n")[::5]
+        )
+    Path("known.txt").write_text("\n".join(lines))
+    monkeypatch.setattr(sys, "argv", ["", str(edges), "known.txt"])
+    result = runpy.run_path(str(ROOT / "examples" / f"{name}.py"))["result"]
+    assert (result.columns >= 0).mean() > 0.6
+    assert re.search("Read these next: \\d|nearest are \\d", capsys.readouterr().out)
 
 
 def test_the_karate_club(capsys):

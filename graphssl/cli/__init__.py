@@ -5,6 +5,7 @@ loading    from the arguments to a graph and its labels
 commands   one function a command
 """
 
+import gc
 import os
 import sys
 import warnings
@@ -12,6 +13,15 @@ from collections.abc import Sequence
 
 from graphssl.cli.arguments import parse
 from graphssl.errors import InputError, SolverError
+
+
+def run() -> int:
+    """The program. It is short-lived, so searching for garbage would only cost time."""
+    gc.set_threshold(10**6)
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # which NumPy can then reuse
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

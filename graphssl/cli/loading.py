@@ -1,10 +1,14 @@
 """From the command's arguments to a graph, its labels and its features."""
 
+import os
 from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 import graphssl
 from graphssl import files
@@ -20,6 +24,13 @@ from graphssl.registry import resolve
 from graphssl.weighting import reweighted
 
 MARKERS = "-1", "-1.0", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "None", "?"
+LARGE = 2**21  # bytes, from which a graph is likely to need the compiled solver
+
+
+def _load_numba() -> None:
+    from graphssl.solvers import kernels
+
+    kernels.row_peaks(0, 0, np.zeros(0, np.uint32), np.zeros(0), np.zeros((0, 2)))
 
 
 class Job:
@@ -69,7 +80,10 @@ class Job:
             )
         nodes = files.read_nodes(a.nodes, self.others) if a.nodes else ()
         options = {"directed": a.directed, "self_loops": a.self_loops, "dialect": self.dialect}
-        return files.read_graph(a.graph, weight=self.weight, nodes=nodes, **options)
+        with ThreadPoolExecutor(1) as meanwhile:  # Arrow reads without the GIL
+            if os.path.isfile(a.graph) and os.path.getsize(a.graph) > LARGE:
+                meanwhile.submit(_load_numba)
+            return files.read_graph(a.graph, weight=self.weight, nodes=nodes, **options)
 
     @cached_property
     def graph(self) -> graphssl.AffinityGraph:

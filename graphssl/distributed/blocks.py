@@ -13,7 +13,8 @@ from graphssl.distributed.edges import Parts, hashes
 from graphssl.errors import InputError
 from graphssl.matrices import HEAVIEST, MOST_ENTRIES
 
-EDGES = 5_000_000  # a band, at most
+EDGES = 20_000_000  # a band, at most
+ROOM = 400  # bytes of a thread's memory for each edge of the band that it builds
 NOBODY = np.iinfo(np.int32).max
 
 
@@ -47,7 +48,8 @@ class Blocks:
         edges = sum(cluster.fetch(cluster.over(len, parts.frames)))
         if not edges:
             raise InputError("The graph has no nodes.")
-        self.count = count = cluster.threads * -(-edges // (EDGES * cluster.threads))
+        size = min(EDGES, int(cluster.memory / ROOM) + 1)
+        self.count = count = cluster.threads * -(-edges // (size * cluster.threads))
         seen = cluster.dealt(
             cluster.over(_names_by_band, parts.frames, count, parts.integers), count
         )

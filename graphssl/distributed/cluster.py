@@ -23,6 +23,9 @@ class Cluster:
         if not threads:
             raise InputError("The Dask cluster has no workers. Try client.wait_for_workers(1).")
         self.workers, self.threads = sorted(threads), sum(threads.values())
+        about = self.client.scheduler_info()["workers"].values() if self.client else ()
+        limits = [w["memory_limit"] / w["nthreads"] for w in about if w["memory_limit"]]
+        self.memory = min(limits, default=2e9)  # bytes for each thread
 
     def map(self, function: Callable[..., Any], *held: Sequence[Any], **common: Any) -> Held:
         """Call it on each block's values. Block k stays with one worker while that lives."""

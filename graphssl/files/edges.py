@@ -80,8 +80,9 @@ def edge_graph(
     if not self_loops:
         weights = weights * (i != j)
     if not directed:
-        i, j, weights = np.append(i, j), np.append(j, i), np.append(weights, weights * (i != j))
+        i, j = np.minimum(i, j), np.maximum(i, j)
     W = coo_array((weights, (i, j)), shape=(len(names),) * 2).tocsr()
+    W = W if directed else W.maximum(W.T.tocsr())
     return AffinityGraph(list(names), clean(W, names, self_loops=True), directed)
 
 

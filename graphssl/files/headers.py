@@ -44,6 +44,7 @@ def read_table(
     if (
         headed
         and rows
+        and cells.quoted
         and all(row[:1] == [str(k)] and len(row) == len(names) + 1 for k, row in enumerate(rows, 1))
     ):
         names = ["", *names]  # R writes no name for its column of row numbers

@@ -24,7 +24,8 @@ from graphssl_plugins.propagation.sharpened import sharpened
 
 Candidate = Callable[[AffinityGraph, Seeds, Solve], Logits]
 LIKELY = ["context", "sharpened"]
-FOLDS, ENOUGH = 3, 1000
+FOLDS = 3
+TELLING, ENOUGH = 30, 1000  # hidden labels
 WEAK = 0.15  # homophily
 COLLAPSE = 0.15  # of the mean of the classes' accuracies
 CLEAR = 1.5  # standard errors by which a rule must beat an earlier one
@@ -90,9 +91,11 @@ def _best(rules: dict[str, Candidate], graph: AffinityGraph, seeds: Seeds, solve
     classes: list[int] = []
     for kept, hidden in seeds.folds(graph, FOLDS):
         classes += hidden.columns.tolist()
-        for name, rule in rules.items():
-            hits[name] += _hits(rule(graph, kept, solve), hidden).tolist()
-        if len(classes) >= ENOUGH:
+        for name in best, *others:
+            hits[name] += _hits(rules[name](graph, kept, solve), hidden).tolist()
+        if len(classes) >= TELLING:  # a rule that is behind by now will not be clearly ahead
+            others = [name for name in others if sum(hits[name]) > sum(hits[best])]
+        if len(classes) >= ENOUGH or not others:
             break
     sizes = np.bincount(classes, minlength=1)
     for name in others if classes else ():
