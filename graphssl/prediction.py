@@ -42,7 +42,7 @@ class Prediction(Labelling):
         self.columns = np.where(reached, best, -1)
         self._reached, self.votes = reached, votes
         self.confidence = familiar * np.take_along_axis(votes, best[:, None], 1)[:, 0]
-        self.probabilities = familiar[:, None] * votes + (1 - familiar[:, None]) / c
+        self.probabilities: Array = familiar[:, None] * votes + (1 - familiar[:, None]) / c
         self.probabilities[~reached] = seeds.overall_shares
 
     @property

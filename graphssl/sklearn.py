@@ -83,7 +83,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     @property
     def label_distributions_(self) -> Array:
         """The probabilities of the fitted samples."""
-        return np.asarray(self.result_.probabilities)
+        return self.result_.probabilities
 
     def predict_proba(self, X: Any) -> Array:
         return self._prediction(X).probabilities

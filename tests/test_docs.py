@@ -71,7 +71,7 @@ def test_a_page_s_links_lead_somewhere(page):
 )
 def test_a_docstring_s_example(name):
     function = attrgetter(name)(graphssl)
-    (example,) = doctest.DocTestFinder().find(function, globs={function.__name__: function})
+    example, *_ = doctest.DocTestFinder().find(function, globs={function.__name__: function})
     outcome = doctest.DocTestRunner().run(example)
     assert outcome.attempted
     assert not outcome.failed

@@ -61,7 +61,7 @@ def classify(
         raise InputError(f"{unknown[0]}= works only on one machine, in graphssl.classify.")
     if plugin.declared("follows_edges", False):
         raise InputError(f"Dask serves symmetric rules, and {plugin.name!r} follows edges one way.")
-    method = {"plugin": plugin, "options": plugin.options(options)}
+    method: dict[str, Any] = {"plugin": plugin, "options": plugin.options(options)}
     if not hasattr(labels, "items") or dask.is_dask_collection(labels):
         raise InputError("labels must be a mapping or a pandas Series from node to class.")
     keys = list(labels.keys())
@@ -71,7 +71,7 @@ def classify(
     stated(
         View(known.classes, np.ones(2), targets, np.array([0, -1]), np.zeros(2, int), targets),
         **method,
-    )  # type: ignore[arg-type]
+    )
 
     cluster = Cluster()
     blocks = Blocks(cluster, read_parts(edges, weight, dialect), self_loops)
@@ -92,8 +92,8 @@ def classify(
     name = f"conjugate gradients on Dask ({blocks.count} blocks, {ended - solving:.3f} s)"
     frame.report = Report(
         plugin.name, method["options"], name, progress.steps, bound, True, ended - started
-    )  # type: ignore[arg-type]
-    warn_of(int(sum(sizes)[-1]), int(blocks.starts[-1]), "are not reached by any label")
+    )
+    warn_of(int(np.sum(sizes, axis=0)[-1]), int(blocks.starts[-1]), "are not reached by any label")
     return frame
 
 
@@ -104,7 +104,7 @@ def _rows(blocks: Blocks, keys: list[Any], by_spelling: bool) -> Array:
         name = key.item() if isinstance(key, np.generic) else key
         with suppress(ValueError, TypeError):
             name = kind(name) if by_spelling and str(kind(name)) == str(name) else name
-        if type(name) is not kind or (kind is int and not -(2**63) <= name < 2**63):
+        if type(name) is not kind or (kind is int and not -(2**63) <= int(name) < 2**63):
             raise InputError(
                 f"The labelled node {key!r} is not in the graph, whose nodes are of type "
                 f"{kind.__name__}."

@@ -195,7 +195,9 @@ def _by_component(solver: Solver, X: Held) -> Held:
 
 
 def _need(state: State, allowed: Array) -> Array:
-    return np.divide(state.v, allowed, out=0 * allowed + 1e-300, where=state.free & (allowed > 0))
+    need: Array = 0 * allowed + 1e-300
+    np.divide(state.v, allowed, out=need, where=state.free & (allowed > 0))
+    return need
 
 
 def _start(band: Band, posed: tuple[Array, Array, Array], part: Array, last: int) -> State:

@@ -67,7 +67,7 @@ def result(found: Labelling, G: Any = None, *, pos: Any = None, ax: Any = None) 
         keys.append(_key("given label", "white", "black"))
     legend = ax.legend(
         keys,
-        [key.get_label()[1:31] for key in keys],
+        [str(key.get_label())[1:31] for key in keys],
         title="Paler is less sure",
         loc="center left",
         bbox_to_anchor=(1, 0.5),
