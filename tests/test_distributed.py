@@ -164,6 +164,37 @@ def test_an_unreachable_scheduler(tmp_path, monkeypatch, capsys):
     assert f"No Dask scheduler answers at {address}" in capsys.readouterr().err
 
 
+def test_a_component_on_another_scale():
+    G, labels = nx.path_graph(9), {0: "a", 8: "b", 20: "a", 22: "b"}
+    G.add_weighted_edges_from([(20, 21, 1e-40), (21, 22, 3e-40)])
+    assert_as_on_one_machine(classify(table(G), labels), G, labels)
+
+
+def test_large_names_odd_weights_and_numpy_classes(tmp_path):
+    frame = (PATH.astype("uint64") + np.uint64(2**63)).assign(weight=pd.Categorical([1, 1, 9]))
+    found = classify(
+        dd.from_pandas(frame, 2), {2**63: np.int64(1), 2**63 + 3: np.int64(2)}, rule="harmonic"
+    )
+    found.to_parquet(tmp_path)
+    assert pd.read_parquet(tmp_path).set_index("node").label[2**63 + 2] == 2
+
+
+def test_folders_and_patterns(tmp_path):
+    for name, frame in {"g[1]": PATH[:1], "g1": PATH[1:], "g2": PATH[:0]}.items():
+        frame.to_csv(tmp_path / f"{name}.csv", index=False)
+    assert len(classify(tmp_path / "g[1].csv", {0: "a"})) == 2
+    assert len(classify(tmp_path / "g?.csv", {1: "a"})) == 3
+    (folder := tmp_path / "parts").mkdir()
+    PATH.to_parquet(folder / "0.parquet")
+    PATH.assign(weight=2).to_parquet(folder / "1.parquet")
+    for path, message in (
+        (folder, "differs from the first file in 'weight'"),
+        ("a.mtx", "only edge lists"),
+    ):
+        with pytest.raises(InputError, match=message):
+            classify(path, {0: "a"})
+
+
 def by_the_mean_degree(graph, seeds, solve):
     return solve(seeds.Y, shift=graph.degrees.mean() + len(graph))
 
@@ -184,7 +215,7 @@ def by_the_mean_degree(graph, seeds, solve):
         (PATH, {"rule": "auto"}, "Dask does not offer"),
         (PATH, {"rule": "lnp"}, "follows edges"),
         (PATH, {"rule": by_the_mean_degree}, "combines the rows"),
-        (PATH, {"priors": [1]}, "only on one machine"),
+        (PATH, {"priors": np.ones(2)}, "only on one machine"),
     ],
 )
 def test_what_cannot_run_says_so(frame, options, message):

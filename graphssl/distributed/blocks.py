@@ -44,22 +44,20 @@ class Blocks:
     """
 
     def __init__(self, cluster: Cluster, parts: Parts, self_loops: bool) -> None:
-        self.cluster, self.integers = cluster, parts.integers
+        self.cluster, self.kind = cluster, parts.kind
         edges = sum(cluster.fetch(cluster.over(len, parts.frames)))
         if not edges:
             raise InputError("The graph has no nodes.")
         size = min(EDGES, int(cluster.memory / ROOM) + 1)
         self.count = count = cluster.threads * -(-edges // (size * cluster.threads))
-        seen = cluster.dealt(
-            cluster.over(_names_by_band, parts.frames, count, parts.integers), count
-        )
+        seen = cluster.dealt(cluster.over(_names_by_band, parts.frames, count, parts.kind), count)
         self.names = cluster.map(_distinct, seen)
         del seen
         self.hashes = cluster.map(hashes, self.names)
         self.starts = starts = np.cumsum([0, *cluster.collect(len, self.hashes)])
         if starts[-1] > MOST_ENTRIES:
             raise InputError(f"A graph can have at most {MOST_ENTRIES:,} nodes.")
-        arguments = self.hashes, parts.integers, self_loops
+        arguments = self.hashes, parts.kind, self_loops
         entries = cluster.dealt(cluster.over(_entries_by_band, parts.frames, *arguments), count)
         self.bands = cluster.map(_band, range(count), entries, starts=starts)
 
@@ -69,7 +67,7 @@ class Blocks:
 
     def rows_of(self, names: list[Any]) -> Array:
         """The number of each node, or -1."""
-        wanted = np.array(names, np.int64 if self.integers else object)
+        wanted: Array = np.array(names, self.kind)
         firsts = self.starts[:-1].tolist()
         found = self.cluster.collect(_find, self.names, self.hashes, firsts, wanted=wanted)
         return np.asarray(np.max(found, axis=0))
@@ -88,14 +86,13 @@ class Blocks:
                 return first
 
 
-def _ends(frame: Any, integers: bool) -> Array:
-    kind = np.int64 if integers else object
+def _ends(frame: Any, kind: type) -> Array:
     return np.concatenate([frame[end].to_numpy(kind) for end in ("source", "target")])
 
 
-def _names_by_band(frame: Any, count: int, integers: bool) -> list[Array]:
-    names = pd.unique(_ends(frame, integers))
-    if not integers and (odd := [name for name in names if not isinstance(name, str)]):
+def _names_by_band(frame: Any, count: int, kind: type) -> list[Array]:
+    names = pd.unique(_ends(frame, kind))
+    if kind is object and (odd := [name for name in names if not isinstance(name, str)]):
         raise InputError(f"The node {odd[0]!r} is no string, as the type of its column says.")
     band = (hashes(names) >> np.uint64(32)) * np.uint64(count) >> np.uint64(32)
     return [names[band == k] for k in range(count)]
@@ -116,8 +113,8 @@ def _find(names: Array, keys: Array, first: int, wanted: Array) -> Array:
     return np.where(names[place] == wanted, first + place, -1)
 
 
-def _entries_by_band(frame: Any, keys: list[Array], integers: bool, loops: bool) -> list[Any]:
-    wanted = hashes(_ends(frame, integers))
+def _entries_by_band(frame: Any, keys: list[Array], kind: type, loops: bool) -> list[Any]:
+    wanted = hashes(_ends(frame, kind))
     order, rows = np.argsort(wanted), np.empty(len(wanted), np.int32)
     rows[order] = np.searchsorted(np.concatenate(keys), wanted[order])  # sorted, for the cache
     columns = np.roll(rows, len(frame))

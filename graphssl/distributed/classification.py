@@ -57,7 +57,8 @@ def classify(
     """
     started, plugin = time.perf_counter(), resolve("propagation", rule)
     check_share("min_confidence", min_confidence)
-    if unknown := [name for name in ONE_MACHINE if options.pop(name, None) not in (None, "auto")]:
+    given = {name: options.pop(name, None) for name in ONE_MACHINE}
+    if unknown := [name for name, value in given.items() if str(value) not in ("None", "auto")]:
         raise InputError(f"{unknown[0]}= works only on one machine, in graphssl.classify.")
     if plugin.declared("follows_edges", False):
         raise InputError(f"Dask serves symmetric rules, and {plugin.name!r} follows edges one way.")
@@ -99,12 +100,13 @@ def classify(
 
 def _rows(blocks: Blocks, keys: list[Any], by_spelling: bool) -> Array:
     """Names in a file have no type of their own, so there 7 and "7" are one."""
-    kind, names = int if blocks.integers else str, []
+    kind, names = str if blocks.kind is object else int, []
     for key in keys:
-        name = key.item() if isinstance(key, np.generic) else key
-        with suppress(ValueError, TypeError):
-            name = kind(name) if by_spelling and str(kind(name)) == str(name) else name
-        if type(name) is not kind or (kind is int and not -(2**63) <= int(name) < 2**63):
+        name = None
+        with suppress(ValueError, TypeError, OverflowError):
+            if kind(key) == key or (by_spelling and str(kind(key)) == str(key)):
+                name = np.array([kind(key)], blocks.kind).tolist()[0]
+        if name is None:
             raise InputError(
                 f"The labelled node {key!r} is not in the graph, whose nodes are of type "
                 f"{kind.__name__}."
@@ -157,8 +159,9 @@ def _frame(names: Array, view: View, scores: Scores, typical: Array | None, leas
     P = decision.normalised(scores, present, None if typical is None else typical[view.part])
     confidence = np.take_along_axis(P, columns[:, None], 1)[:, 0] * (columns >= 0)
     columns[(confidence < least) & ~labelled] = -1
-    plain = set(map(type, view.classes)) in ({bool}, {int}, {float}, {str})
-    classes = pd.array(np.fromiter(view.classes, object), None if plain else object)
+    values = [c.item() if isinstance(c, np.generic) else c for c in view.classes]
+    plain = set(map(type, values)) in ({bool}, {int}, {float}, {str})
+    classes = pd.array(np.fromiter(values, object), None if plain else object)
     nodes = pd.array(names, "string" if names.dtype == object else names.dtype)
     return pd.DataFrame(
         {"node": nodes, "label": classes.take(columns, allow_fill=True), "confidence": confidence}

@@ -184,9 +184,11 @@ def _by_part(state: State, *others: Any, of: Callable[..., Array], how: Any, cou
 
 
 def _by_row(solver: Solver, X: Held) -> Held:
-    return solver.map(
-        lambda X: SHARE * np.maximum(np.asfortranarray(unpacked(X)).max(axis=1), 1e-30), X
-    )
+    def allowed(X: Any) -> Array:
+        best = np.asfortranarray(unpacked(X)).max(axis=1)
+        return np.where(best > 0, SHARE * best, -1)  # a row that is still 0 is never settled
+
+    return solver.map(allowed, X)
 
 
 def _by_component(solver: Solver, X: Held) -> Held:
@@ -195,8 +197,8 @@ def _by_component(solver: Solver, X: Held) -> Held:
 
 
 def _need(state: State, allowed: Array) -> Array:
-    need: Array = 0 * allowed + 1e-300
-    np.divide(state.v, allowed, out=need, where=state.free & (allowed > 0))
+    need = np.where(state.free & (allowed < 0), 1e300, 1e-300)
+    np.divide(state.v, allowed, out=need, where=state.free & (allowed > 1e-290))
     return need
 
 

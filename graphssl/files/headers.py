@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphssl.errors import InputError
 from graphssl.files.arrow import strings, take, to_numpy
 from graphssl.files.cells import Cells, split
 from graphssl.files.formulas import unescaped
@@ -15,6 +16,10 @@ from graphssl.files.table import PARQUET, Table, is_number, read_parquet
 
 TOP = 12  # rows among which a header is sought
 SAMPLE = 50  # rows that show what the data is like
+
+
+class NoRows(InputError):
+    """Which is no fault in one part of a larger table."""
 
 
 def read_table(
@@ -28,7 +33,7 @@ def read_table(
         return read_parquet(source)
     cells = split(source, tidy(source.text()))
     if not len(cells.lines):
-        raise source.error("it has no rows.")
+        raise NoRows(source.error("it has no rows."))
     top = [cells.row(i) for i in range(min(len(cells.lines), SAMPLE))]
     width = max(Counter(map(len, top)).most_common(), key=lambda pair: pair[::-1])[0]
     headers = [i for i, row in enumerate(top[:TOP]) if is_header(row) and _no_data(top, i)]
@@ -57,7 +62,7 @@ def read_table(
         table.names = [unescaped(name) for name in (names[0].lstrip("#% "), *names[1:])]
         table = _without(table, names)
     if not len(table.lines):
-        raise source.error("it has no rows below its header.")
+        raise NoRows(source.error("it has no rows below its header."))
     return _without_comments(table, cells.quoted)
 
 
