@@ -25,6 +25,7 @@ def test_it_returns_what_networkx_returns(function, problem, steps, multigraph):
 
 
 @pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
+@pytest.mark.skipif(nx.__version__ < "3.6", reason="NetworkX rounded its roots another way")
 def test_even_ties_fall_the_same_way_on_large_graphs(function):
     for G in nx.grid_2d_graph(41, 41), nx.from_scipy_sparse_array(inputs.social(5000, 4)[0]):
         nodes = list(G)
