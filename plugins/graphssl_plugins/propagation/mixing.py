@@ -20,7 +20,7 @@ class Mixing:
 
     def __init__(self, graph: AffinityGraph, seeds: Seeds) -> None:
         rows, Y = on_host(seeds.rows), on_host(seeds.targets)
-        out = on_host(graph.weights[seeds.rows])
+        out = csr_array(on_host(graph.weights[seeds.rows]))
         out.data = out.data / float(graph.degrees.max())
         self.hops, K = 1, out[:, rows]
         if K.nnz < 2 * PLENTY:
@@ -43,12 +43,13 @@ class Mixing:
 
 def _three_hops(graph: AffinityGraph, out: csr_array) -> csr_array:
     middle = np.unique(out.indices)
-    if int(np.diff(graph.weights.indptr)[middle].sum()) > MOST_WORK:
+    rows = np.asarray(middle, like=graph.weights.indptr)
+    if int(np.diff(graph.weights.indptr)[rows].sum()) > MOST_WORK:
         return 0 * out[:, : out.shape[0]]
-    steps = out[:, middle] * (1 / on_host(graph.degrees[middle]))
-    return csr_array(
-        steps @ on_host(graph.weights[middle][:, middle]) @ (steps.T * float(graph.degrees.max()))
-    )
+    unit = float(graph.degrees.max())
+    steps = csr_array(out[:, middle] * (unit / on_host(graph.degrees[rows])))
+    between = csr_array(on_host(graph.weights[rows]))[:, middle] / unit
+    return csr_array(steps @ between @ steps.T)
 
 
 def _size(K: csr_array) -> float:

@@ -79,7 +79,7 @@ def _lean(graph: AffinityGraph, seeds: Seeds, U: Scores, possible: Array) -> Arr
     else:
         tilted = balanced(Logits.of(np.log(F + 1e-300), possible), seeds, graph)
         F = softmax(tilted.rows, possible)
-    size = np.sqrt(np.einsum("ij,ij->i", contrast(F), F))
+    size = np.sqrt(row_sums(contrast(F) ** 2))
     unit = np.maximum(size - NOISE / 3, 0) / (size**2 + NOISE**2)
     F *= (F.shape[1] ** 0.5 * unit + SURE * size)[:, None]
     return F
