@@ -13,6 +13,7 @@ from graphssl.points.neighbourhoods import Ball, Everyone, Given, Nearest, Neigh
 from graphssl.points.search import check_search
 from graphssl.points.space import Space
 from graphssl.registry import resolve
+from graphssl.threads import serial_blas
 from graphssl.weighting import weighted_graph
 
 
@@ -65,8 +66,9 @@ def from_points(
         raise InputError(f"rescale must be True, False or None, not {rescale!r}.")
     if not isinstance(denoise, bool | None):
         check_count("denoise", denoise, 1)
-    space = Space(X, metric, *(automatic if on is None else on for on in (rescale, denoise)))
-    X = space(X)
+    with serial_blas():  # whose threads would spin on, in the way of the search's
+        space = Space(X, metric, *(automatic if on is None else on for on in (rescale, denoise)))
+        X = space(X)
     neighbourhood = _neighbourhood(X, k, radius, neighbors, metric, search)
     links = neighbourhood.links(None)
     links.features, links.metric = X, metric

@@ -36,7 +36,7 @@ class Space:
         dense = (X.toarray() if issparse(X) else X).astype(float)
         self.centre = dense.mean(axis=0)
         dense -= self.centre
-        dense /= abs(dense).max() or 1
+        dense /= max(dense.max(), -dense.min()) or 1
         if d > WIDE:
             self.directions = moved(leading_directions(on_host(dense), 2 * count), dense)
             return
