@@ -189,7 +189,8 @@ def points():
         return label_propagation(torch.cat([ends, ends.flip(0)], dim=1), given, 30)
 
     def whole(X, given):
-        return graphssl.classify(graphssl.from_points(X), given, unlabeled=-1).columns
+        graph = graphssl.from_points(X, weighting="lnp")
+        return graphssl.classify(graph, given, unlabeled=-1, rule="centred").columns
 
     def row(name, job):
         job(X[:50_000], given[:50_000])
@@ -201,7 +202,10 @@ def points():
         release()
         return name, duration(min(seconds)), f"{np.mean(np.array(found.tolist()) == y):.1%}"
 
-    jobs = ("graphssl at its defaults", whole), ("cdist, topk and 30 layers", baseline)
+    jobs = (
+        ("graphssl, by LNP weights and `centred`", whole),
+        ("cdist, topk and 30 layers", baseline),
+    )
     return table(
         ("1,000,000 x 64 points to labels", "Time", "Accuracy"), (row(*job) for job in jobs)
     )

@@ -113,7 +113,7 @@ def _social_choice():
     for name, (W, y) in graphs.items():
         given = inputs.only(y, inputs.draw(y, len(y) // 100))
         complexity = graphssl.coarsen(W, interpolation="smoothed").complexity
-        for rule in "auto", "poisson":
+        for rule in "centred", "poisson":
             solve = partial(graphssl.classify, W, given, unlabeled=-1, rule=rule)
             solvers = "auto", "iterative", graphssl.Multilevel()
             times, _ = race(*(partial(solve, solver=solver) for solver in solvers), rounds=7)
@@ -135,11 +135,11 @@ def single_pass():
         plot = figure.add_subplot(1, len(problems), k + 1, title=name, xlabel="seconds")
         for levels in 1, 2, 3, 4:
             solvers = [graphssl.Multilevel(levels, exact=False, sweeps=s) for s in (0, 2, 8, 32)]
-            points = [point("auto", solver) for solver in solvers]
+            points = [point("centred", solver) for solver in solvers]
             plot.plot(*zip(*points, strict=True), "o-", label=f"levels={levels}")
-        plot.plot(*point("auto", "auto"), "k*", markersize=12, label="exact")
+        plot.plot(*point("centred", "auto"), "k*", markersize=12, label="exact")
         plot.set(ylabel="agreement with the exact labels (%)", xlim=(0, None))
-        for rule in "auto", "consistency", "harmonic", "poisson":
+        for rule in "centred", "consistency", "harmonic", "poisson":
             seconds, share = point(rule, graphssl.Multilevel(exact=False))
             exact = duration(point(rule, "auto")[0])
             rows.append((name, rule, f"{share:.1f}%", duration(seconds), exact))
