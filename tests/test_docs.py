@@ -39,7 +39,8 @@ def test_a_page_s_code_runs(page, request, scratch):
     if page.name == "gpu.md":
         request.getfixturevalue("cupy")
     request.addfinalizer(registry.installed.cache_clear)
-    exec(compile(code(page), str(page), "exec"), {"__name__": "page"})
+    Path("page.py").write_text(code(page), "utf-8")  # Hypothesis reads its tests' source
+    runpy.run_path("page.py", run_name="page")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -171,7 +171,7 @@ def test_clusters_of_points_and_of_a_graph_that_does_not_coarsen():
 
 
 def test_components_are_clusters():
-    W = sparse.block_diag([np.ones((n, n)) for n in (2, 5, 1, 4)])
+    W = sparse.block_diag([sparse.coo_array(np.ones((n, n))) for n in (2, 5, 1, 4)])
     assert cluster(W, 3).columns.tolist() == [0] * 2 + [1] * 5 + [0] + [2] * 4
     assert cluster(W, 1).columns.tolist() == [0] * 12
     assert cluster(W, 12).columns.tolist() == list(range(12))

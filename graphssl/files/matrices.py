@@ -1,5 +1,6 @@
 """Matrix Market, .npy and .npz. Nothing is unpickled."""
 
+import warnings
 from io import BytesIO
 from typing import Any
 
@@ -22,7 +23,8 @@ def read_matrix(source: Source, key: str) -> Any:
         with source.parsing("Matrix Market"):
             rows, columns, entries, *_ = mminfo(BytesIO(data))
             source.require(64 * entries + 200 * max(rows, columns))
-            return mmread(BytesIO(data))
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                return mmread(BytesIO(data))  # as a matrix or an array, by SciPy's version
     with source.parsing("NumPy arrays"):
         if source.suffix == ".npy":
             mapped = np.load(source.path, mmap_mode="r", allow_pickle=False)
