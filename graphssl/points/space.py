@@ -25,7 +25,8 @@ class Space:
         self.centre: Array | None = None
         self.directions: Array | None = None
         count = FEWEST if denoise is True else int(denoise)
-        if 0 < count < min(X.shape):
+        # With few more columns than that, as much signal as noise would be lost.
+        if 0 < count < min(X.shape) and (denoise is not True or X.shape[1] > 2 * FEWEST):
             self._fit(self(_sample(X)), count, more=denoise is True)
 
     def _fit(self, X: Features, count: int, more: bool) -> None:
