@@ -47,7 +47,7 @@ def balanced(scores: Scores, seeds: Seeds, graph: AffinityGraph) -> Logits:
         logits, possible = scores.rows, scores.possible
     else:
         logits = np.log(np.maximum(probabilities(scores, seeds), 1e-300))
-        possible = (seeds.shares > 0) & reached[:, None]
+        possible = seeds.shares > 0
     possible = possible & reached[:, None]
     rows = np.flatnonzero(reached & ~seeds.labelled)
     if not len(rows):
