@@ -151,6 +151,18 @@ def test_files_through_the_command(cluster, tmp_path, monkeypatch, name):
     )
 
 
+@pytest.mark.filterwarnings("default::graphssl.FileWarning")
+def test_the_command_doubts_a_label_that_may_mean_none(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    PATH.to_csv("edges.csv", index=False)
+    (tmp_path / "labels.csv").write_text("0,a\n3,NA\n")
+    command = ["classify", "edges.csv", "--labels", "labels.csv", "--scheduler", "local"]
+    assert main(command) == 0
+    assert "the label NA is read as a class" in capsys.readouterr().err
+    assert main([*command, "--unlabeled", "NA"]) == 0
+    assert capsys.readouterr().out.count(",a,") == 4
+
+
 def test_an_unreachable_scheduler(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(scheduler, "PATIENCE", 0.3)
     (tmp_path / "labels.csv").write_text("0,a\n")

@@ -136,14 +136,19 @@ class Job:
             labels = {nodes[i]: classes[j] for i, j in zip(rows, columns, strict=True)}
         else:
             raise InputError(f"{a.graph}: it holds no labels. Give --labels FILE.")
+        return self.without_markers(labels, path or a.graph, everyone=len(labels) == len(nodes))
+
+    def without_markers(self, labels: dict[Any, Any], path: str, everyone: bool) -> dict[Any, Any]:
+        """Drop what --unlabeled names. Without it, speak up about labels that often mean none."""
+        a = self.arguments
         if a.unlabeled is None and (odd := set(map(str, set(labels.values()))) & set(MARKERS)):
             advice = (
                 f"Give --unlabeled={min(odd)} if it means none, or --unlabeled= if it is a class."
             )
-            if len(labels) == len(nodes):
+            if everyone:
                 raise InputError(f"Every node has a label, and some are {min(odd)}. {advice}")
             if not is_number(min(odd)):
-                Source(path or a.graph).warn(f"the label {min(odd)} is read as a class. {advice}")
+                Source(path).warn(f"the label {min(odd)} is read as a class. {advice}")
         return {node: label for node, label in labels.items() if str(label) != a.unlabeled}
 
     @cached_property

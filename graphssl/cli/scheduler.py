@@ -25,6 +25,7 @@ def classify_on_dask(a: Namespace) -> None:
     if not a.labels:
         raise InputError("--scheduler needs --labels FILE.")
     labels = graphssl.files.read_labels(a.labels, None, a.label_attr, job.others)
+    labels = job.without_markers(labels, a.labels, everyone=False)  # the nodes are not yet known
     with _client(a.scheduler):
         frame = classify(
             a.graph,
@@ -33,7 +34,6 @@ def classify_on_dask(a: Namespace) -> None:
             min_confidence=a.min_confidence,
             weight=job.weight,
             self_loops=a.self_loops,
-            unlabeled=a.unlabeled,
             dialect=job.dialect,
             solver=a.solver,
             **job.options,
