@@ -74,7 +74,7 @@ def test_any_graph_however_it_is_cut(monkeypatch, problem, rule, parts, named, l
     assert_as_on_one_machine(classify(table(G, parts), labels, **options), G, labels, **options)
 
 
-@settings(max_examples=5)
+@settings(max_examples=settings().max_examples // 8)
 @given(problems(decades=3), st.sampled_from(RULES), st.integers(1, 4))
 def test_any_graph_on_a_cluster(client, problem, rule, parts):
     assert_as_on_one_machine(

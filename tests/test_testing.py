@@ -11,13 +11,14 @@ from graphssl import InputError, Split, claims, testing
 from graphssl.testing import as_tests
 
 BUILT_IN = graphssl.available()
+EXAMPLES = settings().max_examples * 3 // 4
 average = BUILT_IN["interpolation"]["weighted_average"]
 chance = np.random.default_rng(0)
 
 for kind, plugins in BUILT_IN.items():
     for name in plugins:
-        globals()[f"test_{kind}_{name}"] = as_tests(kind, name, examples=30)
-test_consistency_variants = as_tests("rule", "consistency", fit="labelled", examples=30)
+        globals()[f"test_{kind}_{name}"] = as_tests(kind, name, examples=EXAMPLES)
+test_consistency_variants = as_tests("rule", "consistency", fit="labelled", examples=EXAMPLES)
 test_a_kept_diagonal = as_tests("rule", "consistency", diagonal=1, skip=["scale_invariant"])
 test_the_literal_reading = as_tests("coarsening", "strong_influence", reading="literal", delta=0.4)
 
