@@ -12,6 +12,7 @@ from graphssl.errors import InputError, listing
 from graphssl.graph import AffinityGraph
 from graphssl.scores import Logits, Scores, softmax
 from graphssl.seeds import Seeds
+from graphssl.threads import serial_blas
 
 SPREAD = 12.0  # the typical range of a node's logits while the shares are matched
 MOST = 30.0  # that a class is tilted by: shares that the graph rules out are not forced
@@ -60,11 +61,12 @@ def balanced(scores: Scores, seeds: Seeds, graph: AffinityGraph) -> Logits:
     wanted = np.maximum(seeds.priors * reached.sum() - seeds.targets.sum(axis=0), 1e-3)
     wanted *= len(rows) / wanted.sum()
     tilt = moved(np.zeros(len(wanted)), wanted)
-    for _ in range(STEPS):
-        factor = np.exp(tilt)
-        found = factor * ((1 / (K @ factor)) @ K)
-        step = np.log(wanted / np.maximum(found, 1e-300))
-        tilt = np.clip(tilt + step, -MOST, MOST)
-        if abs(found - wanted).max() < 1e-4 * len(rows):
-            break
+    with serial_blas():  # each product is quicker than waking a thread on a busy machine
+        for _ in range(STEPS):
+            factor = np.exp(tilt)
+            found = factor * ((1 / (K @ factor)) @ K)
+            step = np.log(wanted / np.maximum(found, 1e-300))
+            tilt = np.clip(tilt + step, -MOST, MOST)
+            if abs(found - wanted).max() < 1e-4 * len(rows):
+                break
     return Logits.of(logits / unit + tilt * ~seeds.labelled[:, None], possible)

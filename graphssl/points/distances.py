@@ -9,6 +9,7 @@ from graphssl.points.features import Features, squared_norms
 from graphssl.threads import in_parallel
 
 SMALL = 2**22  # numbers that NumPy gets through before numba could be imported
+CACHED = 2**15
 
 
 def distances(A: Features, a: Array, B: Features, b: Array) -> Array:
@@ -25,7 +26,7 @@ def distances(A: Features, a: Array, B: Features, b: Array) -> Array:
         compiled = kernel(_squares)
         in_parallel(lambda start, stop: compiled(start, stop, *arguments), len(a))
     else:
-        for part in parts(len(a), SMALL // width):
+        for part in parts(len(a), (SMALL if issparse(A) else CACHED) // width):
             squares[part] = squared_norms(A[a[part]].astype(float, copy=False) - B[b[part]])
     return np.sqrt(squares, out=squares)
 

@@ -82,10 +82,16 @@ def _partitioned_candidates(
 ) -> tuple[Array, Array]:
     last = np.empty_like(products.query_norms)
     found = np.empty_like(last, np.int32, shape=(len(last), count))
+    # Each square carries its column in its last bits, since sorting values is several times quicker
+    # than sorting their indices. That only rounds them down, which is the safe side.
+    columns = np.arange(len(products.norms), like=last)
+    mask = 2 ** len(columns).bit_length() - 1
     for part, squares in products.blocks():
-        rows = np.arange(len(squares), like=last)
         if own is not None:
-            squares[rows, own[part]] = np.inf
-        found[part] = np.argpartition(squares, count - 1, axis=1)[:, :count]
-        last[part] = squares[rows, found[part, -1]]
+            squares[np.arange(len(squares), like=last), own[part]] = np.inf
+        keys = squares.view(np.int64)
+        keys &= ~mask
+        keys |= columns
+        keys.partition(count - 1, axis=1)
+        found[part], last[part] = keys[:, :count] & mask, (keys[:, count - 1] & ~mask).view(float)
     return found, last

@@ -9,7 +9,8 @@ from scipy.sparse import issparse
 from graphssl.arrays import Array, on_gpu, parts
 from graphssl.points.features import Features, squared_norms
 
-BLOCK = 2**22  # distances held at once
+BLOCK = 2**22  # the most distances that are held at once
+CACHED = 2**16  # as many as stay in the cache
 
 
 class Products:
@@ -51,9 +52,9 @@ class Products:
     def blocks(self) -> Iterator[tuple[slice, Array]]:
         """Some queries at a time, and their squared distances to all points."""
         across = self.points.T.tocsr() if issparse(self.points) else self.points.T
-        for part in parts(
-            len(self.query_norms), BLOCK * (32 if on_gpu(across) else 1) // len(self.norms)
-        ):
+        n = len(self.norms)
+        rows = 32 * BLOCK // n if on_gpu(across) else max(CACHED // n, min(128, BLOCK // n))
+        for part in parts(len(self.query_norms), rows):
             squares = self.queries[part] @ across
             squares = squares.toarray() if issparse(squares) else squares.astype(float, copy=False)
             squares *= -2

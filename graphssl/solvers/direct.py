@@ -17,6 +17,7 @@ from graphssl.solvers.operator import Operator
 from graphssl.solvers.system import Allowance, Stalled, System, error_bound
 
 UNDERFLOW = 1e-290
+FEW = 100  # nodes, for which LAPACK would spend longer waking its threads than working
 
 
 def factorisation_seconds(graph: AffinityGraph, columns: int) -> float:
@@ -73,7 +74,7 @@ def _factorise(system: System, rows: Array) -> Callable[[Array], Array]:
     # The transpose is dominant by columns, and so needs no pivoting.
     T = scaled(W, system.inverse[rows]).T
     try:
-        if W.nnz > n * n / 20:
+        if W.nnz > n * n / 20 and n > FEW:
             require_memory(8 * n * n, f"Factorising {n:,} nodes", "Use solver='iterative'.")
             dense = T.toarray(order="F")
             dense *= -1

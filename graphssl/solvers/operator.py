@@ -6,12 +6,14 @@ The compiled and GPU operators replace them with fused kernels.
 from collections.abc import Callable
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from graphssl.arrays import Array, Sparse, largest, sources, zeros
+from graphssl.arrays import Array, Sparse, largest, parts, zeros
 from graphssl.graph import AffinityGraph
 from graphssl.solvers.system import System
 
 Multiplier = Callable[[Array, Array, float], None]
+DIFFERENCES = 2**20  # held at once
 
 
 class Operator:
@@ -83,11 +85,15 @@ class Operator:
     def exact_product(self, P: Array, Q: Array) -> None:
         """Set `Q = A P` by sums of `w (p_i - p_j)`, in which no weak edge is lost to rounding."""
         system, W = self.system, self.system.graph.weights
-        rows = sources(W)
-        steps = W.data * system.inverse[rows]  # first, or tiny weights times tiny scores underflow
-        for column, p in enumerate(P.T):
-            flow = np.bincount(rows, steps * (p[rows] - p[W.indices]), minlength=len(p))
-            Q[:, column] = flow + system.inverse * system.shift * p
+        counts, (n, c) = np.diff(W.indptr), P.shape
+        # Scaled first, or tiny weights times tiny scores underflow.
+        steps = W.data * np.repeat(system.inverse, counts)
+        inflow = csr_array((steps, np.arange(W.nnz, dtype=np.int32), W.indptr), shape=(n, W.nnz))
+        for panel in parts(c, DIFFERENCES // (W.nnz + 1)):
+            block = np.ascontiguousarray(P[:, panel])
+            drops = np.repeat(block, counts, axis=0)
+            drops -= np.take(block, W.indices, axis=0)
+            Q[:, panel] = inflow @ drops + (system.inverse * system.shift)[:, None] * block
 
     def subtract(self, R: Array, a: Array, Q: Array) -> tuple[Array, Array]:
         """Set `R -= a Q`, and return `<R, R>` and each column's peak of `gain |R|`."""

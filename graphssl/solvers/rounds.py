@@ -82,7 +82,7 @@ class Rounds:
         self.U[~settled] = 0
         pending, hops = np.flatnonzero(~settled), None
         self.place = np.full_like(settled, -1, dtype=np.int32)
-        front, ahead = 0, 64
+        front, ahead, most = 0, 64, 0
         while len(pending):
             size = len(pending) if hops is None else self._within(hops, pending, front + ahead)
             rows = pending[:size]
@@ -100,7 +100,9 @@ class Rounds:
             if hops is not None:
                 gained = int(hops[done].max()) - front if len(done) else 0
                 front += max(gained, 0)
-                ahead = max(2 * gained, 64) if CRAWLING * len(done) > size else 2 * ahead
+                # Look further for as long as that pays, or if hardly anything could be settled.
+                ahead *= 2 if gained > 1.5 * most or CRAWLING**2 * len(done) < size else 1
+                most = max(most, gained)
             elif CRAWLING * len(done) < len(pending) and self.system.least_damping > 0:
                 hops = self._hops()
                 pending = pending[np.argsort(hops[pending])]

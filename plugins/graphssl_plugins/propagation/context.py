@@ -13,6 +13,7 @@ from graphssl import (
     Solve,
     check_count,
     claims,
+    in_parallel,
     leading_directions,
     serial_blas,
 )
@@ -44,9 +45,9 @@ def context(
     with serial_blas():
         rank = min(max(32, 3 * c, n // 200), 128)
         E, fit = features.once("context", lambda: _surroundings(graph, X, rank))
+        lengths = features.once("lengths", lambda: (X * X).sum(axis=1)[:, None])
         possible = graph.reach(features.described)[:, None] | reachable(graph, seeds)
         logits = FIRST * _standard(_ridge(E, seeds))
-        lengths = (X * X).sum(axis=1)[:, None]
         trust = VOTES * (np.diff(graph.weights.indptr)[:, None] / 8) ** (1 / 3)
         nodes, given = np.full(n, 1 / n), np.log(seeds.overall_shares + TINY)
         for _ in range(rounds):
@@ -66,13 +67,20 @@ def _surroundings(graph: AffinityGraph, X: Array, rank: int) -> tuple[Array, Arr
         len(graph)
     )
     root = diags_array(W.sum(axis=1) ** -0.5)
-    smoother = (root @ W @ root).astype(np.float32)
+    smoother = (root @ W @ root * FADING).astype(np.float32)
 
     def smooth(block: Array) -> Array:
-        total = block = block.astype(np.float32)
-        for _ in range(HOPS):
-            total = block + FADING * (smoother @ total)
-        return total.astype(float)
+        result = np.empty(block.shape)
+
+        def work(start: int, stop: int) -> None:
+            total = own = block[:, start:stop].astype(np.float32, order="C")
+            for _ in range(HOPS):
+                total = smoother @ total
+                total += own
+            result[:, start:stop] = total
+
+        in_parallel(work, block.shape[1], smoother.nnz * block.shape[1])
+        return result
 
     def forward(V: Array) -> Array:
         E = smooth(X @ V)

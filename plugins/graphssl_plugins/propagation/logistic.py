@@ -26,7 +26,9 @@ def logistic(
     check_between("ridge", ridge, 0)
     seeds = seeds.moved(on_host(seeds.rows))
     X, Y = features.standard, seeds.targets
-    given, anything = X[seeds.rows], np.ones((1, Y.shape[1]), bool)
+    # A column that no labelled node has gets no weight, and most words are such.
+    used = np.flatnonzero(abs(X[seeds.rows]).sum(axis=0))
+    given, anything = X[seeds.rows][:, used], np.ones((1, Y.shape[1]), bool)
     transposed = given.T
 
     def loss(flat: Array) -> tuple[float, Array]:
@@ -35,11 +37,11 @@ def logistic(
         gradient = np.vstack([transposed @ (P - Y) + ridge * B, (P - Y).sum(axis=0)])
         return ridge * (B * B).sum() / 2 - (Y * np.log(P + 1e-300)).sum(), gradient.ravel()
 
-    start = np.zeros((X.shape[1] + 1) * Y.shape[1])
+    start = np.zeros((len(used) + 1) * Y.shape[1])
     with serial_blas():
         fit = minimize(
             loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-9, "maxiter": 300}
         )
     B = fit.x.reshape(-1, Y.shape[1])
-    logits = contrast(np.asfortranarray(X @ B[:-1] + B[-1]))
+    logits = contrast(np.asfortranarray(X[:, used] @ B[:-1] + B[-1]))
     return Logits.of(labels_on_top(logits, seeds), anything & features.described.any())

@@ -1,11 +1,14 @@
 """Which classes are neighbours of which, and whether neighbours' features are alike."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphssl import AffinityGraph, NodeFeatures, Seeds, on_host
+from graphssl import AffinityGraph, Array, NodeFeatures, Seeds, on_host
 
 PLENTY = 30  # edges between labelled nodes
+FEWEST = 5  # labels, below which their pairs could show nothing
 MOST_WORK = 2**22
 
 
@@ -20,18 +23,17 @@ class Mixing:
 
     def __init__(self, graph: AffinityGraph, seeds: Seeds) -> None:
         rows, Y = on_host(seeds.rows), on_host(seeds.targets)
-        out = csr_array(on_host(graph.weights[seeds.rows]))
-        out.data = out.data / float(graph.degrees.max())
-        self.hops, K = 1, out[:, rows]
-        if K.nnz < 2 * PLENTY:
-            self.hops, K = max(
-                (1, K), (3, _three_hops(graph, out)), key=lambda pair: _size(pair[1])
-            )
-        K = K.tocoo()
-        weights = K.data * (K.row != K.col)
+        out, unit = on_host(graph.weights[seeds.rows]), float(graph.degrees.max())
+        place = np.full(len(graph), -1)
+        place[rows] = np.arange(len(rows))
+        self.hops, found = 1, _pairs(out, place, unit)
+        if len(found.weights) < 2 * PLENTY and len(rows) >= FEWEST:
+            longer = _pairs(_three_hops(graph, out, unit), np.arange(len(rows)), 1)
+            self.hops, found = (3, longer) if longer.size > found.size else (1, found)
         rarer = min(2 * (1 - (Y.mean(axis=0) ** 2).sum()), 1)  # pairs in one huge class say nothing
-        self.labels, self.pairs = len(rows), _size(K) * rarer
-        self.joint = Y[K.row].T @ (weights[:, None] * Y[K.col]) / (weights.sum() or 1)
+        self.labels, self.pairs = len(rows), found.size * rarer
+        first, second, weights = found
+        self.joint = Y[first].T @ (weights[:, None] * Y[second]) / (weights.sum() or 1)
 
     @property
     def homophily(self) -> float:
@@ -41,23 +43,37 @@ class Mixing:
         return float((self.joint.trace() - chance) / (1 - chance)) if chance < 1 - 1e-9 else 1.0
 
 
-def _three_hops(graph: AffinityGraph, out: csr_array) -> csr_array:
-    middle = np.unique(out.indices)
+class Pairs(NamedTuple):
+    """Joined labels, by their places in `seeds.rows`, and once in each direction."""
+
+    first: Array
+    second: Array
+    weights: Array
+
+    @property
+    def size(self) -> float:
+        """Their number, less for their unequal weights (Kish)."""
+        weights = self.weights / (self.weights.max(initial=0) or 1)
+        return float(weights.sum() ** 2 / ((weights**2).sum() or 1) / 2)
+
+
+def _pairs(K: csr_array, place: Array, unit: float) -> Pairs:
+    """From a row for each label. `place` is each column's label, or -1."""
+    first, second = np.repeat(np.arange(K.shape[0]), np.diff(K.indptr)), place[K.indices]
+    kept = (second >= 0) & (second != first)
+    return Pairs(first[kept], second[kept], K.data[kept] / unit)
+
+
+def _three_hops(graph: AffinityGraph, out: csr_array, unit: float) -> csr_array:
+    middle, column = np.unique(out.indices, return_inverse=True)
     rows = np.asarray(middle, like=graph.weights.indptr)
     if int(np.diff(graph.weights.indptr)[rows].sum()) > MOST_WORK:
-        return 0 * out[:, : out.shape[0]]
-    unit = float(graph.degrees.max())
-    steps = csr_array(out[:, middle] * (unit / on_host(graph.degrees[rows])))
-    between = csr_array(on_host(graph.weights[rows]))[:, middle] / unit
+        return csr_array((out.shape[0],) * 2)
+    chances = out.data / on_host(graph.degrees[rows])[column]
+    steps = csr_array((chances, column, out.indptr), shape=(out.shape[0], len(middle)))
+    between = on_host(graph.weights[rows])[:, middle]
+    between.data /= unit
     return csr_array(steps @ between @ steps.T)
-
-
-def _size(K: csr_array) -> float:
-    """The number of pairs, less for their unequal weights (Kish)."""
-    K = K.tocoo()
-    weights = K.data[K.row != K.col]
-    weights = weights / (weights.max(initial=0) or 1)
-    return float(weights.sum() ** 2 / ((weights**2).sum() or 1) / 2)
 
 
 def alike(graph: AffinityGraph, features: NodeFeatures) -> bool:

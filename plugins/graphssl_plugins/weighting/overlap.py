@@ -6,7 +6,7 @@ import numpy as np
 
 from graphssl import Array, Edges, InputError, in_parallel, kernel, on_host
 
-SMALL = 30_000  # comparisons that Python gets through before numba could be imported
+SMALL = 1_000_000  # comparisons that SciPy gets through before numba could be imported
 
 
 def neighbour_sets(edges: Edges) -> Any:
@@ -27,12 +27,11 @@ def ends_of(edges: Edges) -> Array:
 
 def common(ends: Array, A: Any, worth: Array) -> Array:
     """For each edge, the total `worth` of the common neighbours."""
-    total, degrees = np.zeros(ends.shape[1]), np.diff(A.indptr)
+    if np.diff(A.indptr)[ends].sum() < SMALL:
+        return np.asarray((A[ends[0]] * A[ends[1]]).sign() @ worth)
+    total = np.zeros(ends.shape[1])
     arguments = ends, A.indptr, A.indices, worth, total
-    if degrees[ends].min(axis=0).sum() < SMALL:
-        _common(0, len(total), *arguments)
-    else:
-        in_parallel(lambda start, stop: kernel(_common)(start, stop, *arguments), len(total))
+    in_parallel(lambda start, stop: kernel(_common)(start, stop, *arguments), len(total))
     return total
 
 
