@@ -1,6 +1,7 @@
 """Check what plugins return. A broken contract is an error that names the plugin."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,23 @@ def _numbers(plugin: Plugin, output: Any, shape: tuple[int, ...], like: Array) -
 def _require(plugin: Plugin, holds: Array, nodes: Sequence[Hashable], failure: str) -> None:
     if not holds.all():
         raise plugin.broke(failure.format(repr(nodes[int(holds.argmin())])))
+
+
+@contextmanager
+def unchanged(plugin: Plugin, graph: AffinityGraph) -> Iterator[None]:
+    """The weights' arrays are read-only, but some of SciPy's methods swap them for others."""
+    W, known = graph.weights, set(vars(graph))
+    before = dict(vars(W))
+    try:
+        yield
+    finally:
+        if W.data.size != before["data"].size or (
+            W.nnz and not np.may_share_memory(W.data, before["data"])
+        ):
+            W.__dict__.update(before)
+            for derived in vars(graph).keys() - known:
+                delattr(graph, derived)
+            raise plugin.broke("it changed graph.weights, which is read-only; change a copy")
 
 
 def checked_weights(
@@ -74,7 +92,10 @@ def checked_split(plugin: Plugin, output: Any, graph: AffinityGraph, keep: Array
     rows = sources(W)
     beside = np.zeros(len(graph), bool)
     beside[rows[(W.indices == joins[rows]) & coarse[W.indices]]] = True
-    failure = "node {} must join itself if it is coarse, and otherwise a coarse neighbour"
+    failure = (
+        "node {} must join itself if it is coarse, and otherwise a coarse neighbour; "
+        "aggregates are rows of the graph, and not numbers of groups"
+    )
     _require(plugin, np.where(coarse, joins == own, beside), nodes, failure)
     return Split(coarse, joins)
 

@@ -29,11 +29,18 @@ class Score(NamedTuple):
 
 
 class Evaluation(dict[str, Score]):
-    """A `Score` for each rule, by name, with the best first."""
+    """A `Score` for each rule, by name, with the best first.
 
-    def __init__(self, scores: Mapping[str, Score], tested: int) -> None:
+    Attributes:
+        rules: By the same names, the keywords with which `classify` runs each.
+        tested: How many labels were hidden.
+    """
+
+    def __init__(
+        self, scores: Mapping[str, Score], rules: dict[str, dict[str, Any]], tested: int
+    ) -> None:
         super().__init__(sorted(scores.items(), key=lambda item: -item[1].accuracy))
-        self.tested = tested
+        self.rules, self.tested = rules, tested
 
     @property
     def best(self) -> str:
@@ -50,7 +57,9 @@ class Evaluation(dict[str, Score]):
             for name, (a, e, b, unreached, seconds) in self.items()
         ]
         title = f"Evaluation: {self.tested:,} labels hidden in turn"
-        return Table(title, ("rule", *Score._fields), rows)
+        header = "rule", "accuracy", "± error", "balanced", "unreached", "seconds"
+        users = [name for name in self if self.rules[name].get("features") is not None]
+        return Table(title, header, rows, [f"Features: used by {', '.join(users)}"] * bool(users))
 
     def __repr__(self) -> str:
         return str(self._table())
@@ -88,21 +97,24 @@ def evaluate(
     """
     check_count("folds", folds, 2)
     entries = _named(options.pop("rule", RULES) if rules is None else rules)
-    methods = {name: _method(G, options | entry, features) for name, entry in entries.items()}
-    if features is not None and not any(
-        m.options.get("features") is features for m in methods.values()
-    ):
-        raise InputError("None of these rules has a use for features.")
+    calls = {name: {"priors": priors} | options | entry for name, entry in entries.items()}
+    if features is not None:
+        users = [c for c in calls.values() if resolve("propagation", c["rule"]).takes("features")]
+        if not users:
+            raise InputError("None of these rules has a use for features.")
+        for call in users:
+            call.setdefault("features", features)
+    methods = {name: _method(G, call) for name, call in calls.items()}
     given = as_graph(G, weight, self_loops)
     known = read_labels(labels, given.nodes, G, unlabeled)
     sizes = np.bincount(on_host(known.columns))
     if sizes.max() < 2:
         raise InputError("No class has two labels, so none can be hidden and got back.")
     scores = {
-        name: _score(method.pose(G, given, known, entries[name].get("priors", priors)), folds)
+        name: _score(method.pose(G, given, known, calls[name]["priors"]), folds)
         for name, method in methods.items()
     }
-    return Evaluation(scores, int(sizes[sizes > 1].sum()))
+    return Evaluation(scores, calls, int(sizes[sizes > 1].sum()))
 
 
 def _named(rules: Any) -> dict[str, dict[str, Any]]:
@@ -123,20 +135,18 @@ def _named(rules: Any) -> dict[str, dict[str, Any]]:
 
 
 def _name(entry: dict[str, Any]) -> str:
-    rule = getattr(entry["rule"], "__name__", entry["rule"])
+    rule = resolve("propagation", entry["rule"]).name
     options = [
         f"{name}={value!r}" if np.isscalar(value) or value is None else name
-        for name, value in entry.items()
+        for name, value in (getattr(entry["rule"], "keywords", {}) | entry).items()
         if name != "rule"
     ]
-    return f"{rule}({', '.join(options)})" if options else str(rule)
+    return f"{rule}({', '.join(options)})" if options else rule
 
 
-def _method(G: Any, entry: dict[str, Any], features: Any) -> Method:
-    options = {k: v for k, v in entry.items() if k not in ("rule", "solver", "priors")}
-    if resolve("propagation", entry["rule"]).takes("features"):
-        options.setdefault("features", features)
-    return Method.of(G, entry["rule"], entry.get("solver", "auto"), options)
+def _method(G: Any, call: dict[str, Any]) -> Method:
+    options = {k: v for k, v in call.items() if k not in ("rule", "solver", "priors")}
+    return Method.of(G, call["rule"], call.get("solver", "auto"), options)
 
 
 def _score(problem: Problem, folds: int) -> Score:

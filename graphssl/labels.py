@@ -15,6 +15,8 @@ from graphssl.arrays import Array, on_gpu
 from graphssl.errors import InputError, listing
 from graphssl.networks import is_network
 
+UNINDEXED = " The table's index is only its row numbers: use set_index with the column of nodes."
+
 
 class Unset(Enum):
     """The default of `unlabeled=`, where None has a meaning of its own."""
@@ -100,11 +102,13 @@ def entries(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, Any]
     """The rows that were given a value, and those values as a list or an array of numbers."""
     if isinstance(labels, str):
         return np.arange(len(nodes)), _attribute(G, labels)
+    if hasattr(labels, "unreached"):
+        raise InputError("labels is a result. Pass the labels that it was made from.")
     if hasattr(labels, "columns"):
         raise InputError("labels is a table. Pass one of its columns, indexed by node.")
     if hasattr(labels, "items"):  # a mapping or a Series
         values = labels.tolist() if hasattr(labels, "tolist") else list(labels.values())
-        return rows_of(list(labels.keys()), nodes, "labelled"), values
+        return _named(list(labels.keys()), values, nodes, table=hasattr(labels, "iloc"))
 
     if hasattr(labels, "isna"):  # a pandas array, whose integers NumPy would make floats
         labels = labels.tolist()
@@ -129,6 +133,20 @@ def entries(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, Any]
     present = labels == labels  # not NaN, and not masked
     rows = np.flatnonzero(np.ma.filled(present, False) if np.ma.isMA(labels) else present)
     return rows, np.asarray(labels[rows], like=rows)
+
+
+def _named(
+    keys: list[Any], values: list[Any], nodes: Sequence[Hashable], table: bool
+) -> tuple[Array, list[Any]]:
+    """A table of all the nodes may list some that are on no edge, if it gives them no label."""
+    with suppress(InputError):
+        return rows_of(keys, nodes, "labelled"), values
+    kept = [k for k, value in enumerate(values) if not (_hashable(value) and missing(value, ()))]
+    try:
+        return rows_of([keys[k] for k in kept], nodes, "labelled"), [values[k] for k in kept]
+    except InputError as error:
+        numbered = table and keys == list(range(len(keys)))
+        raise InputError(f"{error}{UNINDEXED * numbered}") from None
 
 
 def _is_pair(label: object, node: Hashable) -> bool:

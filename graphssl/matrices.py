@@ -34,8 +34,10 @@ def view_matrix(
     if not (issparse(W) or (on_gpu(W) and hasattr(W, "nnz"))):
         raise InputError(
             f"Expected a NetworkX graph, a sparse matrix or an AffinityGraph, not "
-            f"{type(W).__name__}. Use graphssl.from_points(X) for points, and "
-            "scipy.sparse.csr_array(W) for a dense matrix of weights."
+            f"{type(W).__name__}. Use graphssl.from_points(X) for points, "
+            "scipy.sparse.csr_array(W) for a dense matrix of weights, "
+            "networkx.from_pandas_edgelist for a table of edges, and "
+            "graphssl.files.read_graph for a file."
         )
     n = W.shape[0]
     if W.shape != (n, n):

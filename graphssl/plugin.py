@@ -2,7 +2,7 @@
 
 import inspect
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral, Real
@@ -21,6 +21,23 @@ ARGUMENTS = {
 }
 
 
+# Parameters of the functions that pass options on, which a plugin's own would be mistaken for.
+LEVELS = "G k keep weight coarsening interpolation coarse_weights levels exact sweeps"
+RESERVED = {
+    "weighting": "G X k radius neighbors nodes metric weighting rescale denoise search weight "
+    "features self_loops",
+    "propagation": "G labels values rule rules folds priors min_confidence solver weight "
+    "self_loops unlabeled",
+    "coarsening": LEVELS,
+    "interpolation": LEVELS,
+}
+ELSEWHERE = {
+    "weighting": "A weighting is chosen where the graph is made: from_networkx or from_points.",
+    "coarsening": "Choose a coarsening by solver=graphssl.Multilevel(coarsening=...).",
+    "interpolation": "Choose an interpolation by solver=graphssl.Multilevel(interpolation=...).",
+}
+
+
 def follows_edges(rule: F) -> F:
     """Mark a rule that wants a directed graph as it is, and not as W + Wᵀ."""
     rule.follows_edges = True  # type: ignore[attr-defined]
@@ -32,6 +49,10 @@ def claims(*theorems: str, order_dependent: bool = False) -> Callable[[F], F]:
 
     `order_dependent` excuses it from giving the same answer whatever the order of the nodes.
     """
+    if not all(isinstance(theorem, str) for theorem in theorems):
+        raise InputError(
+            'claims takes names, each on its own: @claims("symmetric", "keeps_edges").'
+        )
 
     def declare(function: F) -> F:
         said = vars(function)
@@ -45,7 +66,9 @@ def claims(*theorems: str, order_dependent: bool = False) -> Callable[[F], F]:
 def check_between(name: str, value: object, low: float, high: float = float("inf")) -> None:
     """Raise an InputError unless the option is a number strictly between `low` and `high`."""
     if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
-        limits = f"between {low:g} and {high:g}" if high < float("inf") else f"above {low:g}"
+        limits = (
+            f"between {low:g} and {high:g}, exclusive" if high < float("inf") else f"above {low:g}"
+        )
         raise InputError(f"{name} must be a number {limits}, not {value!r}.")
 
 
@@ -60,6 +83,11 @@ def check_count(name: str, value: object, least: int = 0) -> None:
         raise InputError(
             f"{name} must be a whole number, {least} or more, not {reprlib.repr(value)}."
         )
+
+
+def misplaced(options: Collection[str]) -> str:
+    """Where these options do go, if that is known."""
+    return "".join(f" {ELSEWHERE[name]}" for name in options if name in ELSEWHERE)
 
 
 @dataclass(frozen=True)
@@ -96,7 +124,18 @@ class Plugin:
             taken = signature.bind_partial(*arguments).arguments
         except TypeError:
             raise self.broke(f"it must take ({', '.join(arguments)})") from None
-        return [p for p in signature.parameters.values() if p.name not in taken]
+        options = [p for p in signature.parameters.values() if p.name not in taken]
+        free = {p.name for p in options}.difference(getattr(self.function, "keywords", ()))
+        if clashes := free.intersection(RESERVED[self.kind].split()):
+            raise self.broke(
+                f"graphssl itself takes {listing(clashes)}, so no option may be so named"
+            )
+        return options
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        named = (p for p in self._parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL))
+        return {p.name: p.default for p in named}
 
     @property
     def signature(self) -> str:
@@ -108,12 +147,11 @@ class Plugin:
 
     def options(self, given: dict[str, Any]) -> dict[str, Any]:
         """The plugin's defaults, overridden by `given`. A misspelt option is an error."""
-        named = [p for p in self._parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
-        options = {p.name: p.default for p in named}
+        options = self.defaults
         if unknown := [name for name in given if not self.takes(name)]:
             raise InputError(
                 f"The {self.kind} plugin {self.name!r} has no option {listing(unknown)}. "
-                f"Its options are: {listing(options)}."
+                f"Its options are: {listing(options)}.{misplaced(unknown)}"
             )
         # A float32 would otherwise round what the plugin computes from it.
         options |= {k: v.item() if isinstance(v, np.generic) else v for k, v in given.items()}

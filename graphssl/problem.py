@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from graphssl.arrays import Array, on_gpu
-from graphssl.contracts import checked_scores
+from graphssl.contracts import checked_scores, unchanged
 from graphssl.decision import check_decisive, decide
 from graphssl.errors import InputError
 from graphssl.graph import AffinityGraph
@@ -94,7 +94,7 @@ class Problem:
 
     def answer(self) -> Answer:
         graph, seeds, plugin = self.graph, self.seeds, self.method.plugin
-        with Progress("solving") as progress:
+        with Progress("solving") as progress, unchanged(plugin, graph):
             solve = Solve(graph, self.method.solver, progress)
             output = plugin(graph, seeds, solve, **self.method.options)
         scores = checked_scores(plugin, output, graph.nodes, len(seeds.classes), like=seeds.rows)

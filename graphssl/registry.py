@@ -40,10 +40,17 @@ class Registry:
         found = []
 
         def register(kind: str, function: Callable[..., Any], name: str | None = None) -> None:
+            if not callable(function) or not isinstance(name, str | None):
+                raise PluginError("register takes a function, and then its name if that differs.")
             found.append(Plugin(kind, name or function.__name__, function, provider))
 
         for kind, hook in HOOKS.items():
             getattr(manager.hook, hook)(register=partial(register, kind))
+        if not found:
+            raise PluginError(
+                f"{provider} registers nothing. It needs a function of its own that is marked "
+                "@graphssl.hookimpl, has a hook's name, and calls register(...)."
+            )
         self.plugins = [p for p in self.plugins if p.provider != provider]  # a cell run again
         known = {(p.kind, p.name, p.function) for p in self.plugins}
         self.plugins += [p for p in found if (p.kind, p.name, p.function) not in known]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+NO_SOLVER = "no solver"
+
 
 @dataclass
 class Report:
@@ -29,8 +31,7 @@ class Report:
         options = ", ".join(f"{name}={value}" for name, value in shown.items() if value != "None")
         bound = "no error bound" if self.error_bound is None else f"error <= {self.error_bound:.1e}"
         state = "" if self.converged else ", not converged"
-        return (
-            f"{self.rule}({options}) by {self.solver}: "
-            f"{self.iterations:,} steps, {bound}{state}, {self.seconds:.3f} s"
-            + (f"; neighbours: {self.search}" if self.search else "")
-        )
+        solving = f" by {self.solver}: {self.iterations:,} steps, {bound}{state}"
+        solving = "" if self.solver == NO_SOLVER else solving
+        search = f"; neighbours: {self.search}" if self.search else ""
+        return f"{self.rule}({options}){solving}, {self.seconds:.3f} s{search}"

@@ -18,7 +18,7 @@ from graphssl.labels import rows_of
 from graphssl.plugin import check_count
 from graphssl.prediction import Prediction
 from graphssl.problem import Problem
-from graphssl.report import Report
+from graphssl.report import NO_SOLVER, Report
 from graphssl.scores import Logits
 from graphssl.tables import Table
 
@@ -32,7 +32,7 @@ class Result(Labelling):
         self.report = Report(
             rule=problem.method.plugin.name,
             options=problem.method.options | solve.notes,
-            solver=" + ".join(solve.used) or "no solver",
+            solver=" + ".join(solve.used) or NO_SOLVER,
             iterations=solve.progress.steps,
             error_bound=solve.bound if isinstance(scores, Logits) else scores.bound,
             converged=solve.converged,

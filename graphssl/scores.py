@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 
 from graphssl.arrays import Array, largest, moved, on_host, row_max, row_sums, zeros
+from graphssl.errors import InputError
 
 TOLERANCE = 1e-5  # the summed error of a row, over its best score
 TIE = 1e-3  # scores closer than this share of the row's best are a tie
@@ -61,6 +62,8 @@ class Scores:
 
     def __mul__(self, other: Array | float) -> "Scores":
         factor = np.atleast_2d(moved(other, self.rows, float))
+        if factor.shape[1] not in (1, self.rows.shape[1]):
+            raise InputError("To scale each node's scores, multiply by a column: values[:, None].")
         if factor.shape[1] == 1 and factor.min() > 0:
             return replace(self, exponent=self.exponent + np.log2(factor[:, 0]))
         rows = self.rows * factor
@@ -69,6 +72,14 @@ class Scores:
         return Scores(rows, self.exponent, self.tie * (largest(rows) / before), error)
 
     __rmul__ = __mul__
+
+    def __add__(self, other: object) -> NoReturn:
+        raise InputError(
+            "Scores cannot be added to, as each row has its own scale. Add the right sides before "
+            "solving, or add np.asarray(scores), which gives up the error bound."
+        )
+
+    __radd__ = __sub__ = __rsub__ = __add__
 
     def __truediv__(self, other: Array | float) -> "Scores":
         return self * (1 / other)

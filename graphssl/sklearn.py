@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from graphssl.arrays import Array
 from graphssl.classification import classify
+from graphssl.errors import InputError
 from graphssl.extras import needs
 from graphssl.points.building import from_points
 from graphssl.prediction import Prediction
@@ -60,6 +61,8 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_classification_targets(y[labelled])
         self.classes_ = np.unique(y[labelled])
         if self.metric == "precomputed":
+            if self.weighting != "auto" or self.graph_options:
+                raise InputError("Precomputed weights take no weighting and no graph_options.")
             check_non_negative(X, "GraphClassifier")
             graph = csr_array(X)
         else:

@@ -119,7 +119,7 @@ def test_the_other_commands_and_their_pictures(run):
         ("classify karate.csv", "Give --labels"),
         (
             f"classify {KARATE} --rule commute --alhpa 1",
-            "no option 'alhpa'. Its options are: 'alpha'",
+            "no option 'alhpa': the propagation plugin 'commute' has 'alpha'",
         ),
         (f"classify {KARATE} --rule magic", "no propagation plugin 'magic'"),
         (f"classify {KARATE} --weight wieght", "no column 'wieght'"),
@@ -164,3 +164,75 @@ def test_a_missing_extra_is_named(run, line, package, extra):
     done = in_new_process(line, [package])
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert f"needs {package}, which comes with the extra '{extra}'" in done.stderr
+
+
+PAPERS = """id,title,year,field
+a,"Genes, and proteins",1990,biology
+b,Protein folding,1991,
+c,Orbits of stars,1992,astronomy
+d,Binary stars,1993,
+e,More genes,1994,
+f,,1995,
+"""
+
+
+@pytest.fixture
+def papers(run):
+    Path("papers.csv").write_text(PAPERS)
+    Path("cites.csv").write_text("citing,cited\na,b\nc,d\nf,d\n")
+
+
+def fields(out):
+    return pd.read_csv(StringIO(out), index_col="node").label.to_dict()
+
+
+@pytest.mark.filterwarnings("default")
+def test_a_table_whose_last_column_is_mostly_empty(run, papers):
+    out, err = run("classify cites.csv --labels papers.csv --label-attr field")
+    assert fields(out) == dict.fromkeys("ab", "biology") | dict.fromkeys("cdf", "astronomy")
+    assert "lacks the unlabelled nodes 'e'" in err
+
+
+@pytest.mark.parametrize("features", ["title", "texts.csv", "pairs.csv"])
+def test_words_from_a_column_or_a_file(run, papers, features):
+    titles = pd.read_csv("papers.csv").set_index("id").title
+    titles.to_csv("texts.csv")
+    titles.dropna().str.split().explode().to_csv("pairs.csv")
+    out, _ = run(f"classify cites.csv --nodes papers.csv --label-attr field --features {features}")
+    assert fields(out)["e"] == "biology"
+
+
+def test_a_column_of_numbers_as_features(run, papers):
+    line = "classify cites.csv --nodes papers.csv --label-attr field --rule logistic --features"
+    assert fields(run(f"{line} year")[0])["e"] == "astronomy"
+    assert "no column 'yaer'" in run(f"{line} yaer", 1)[1]
+
+
+def test_suggest_lists_what_the_library_does(run):
+    graph = graphssl.files.read_graph("karate.csv")
+    for flags, labels in ("", None), ("--labels karate-labels.csv", {"0": "a", "33": "b"}):
+        out, _ = run(f"suggest karate.csv 3 {flags}")
+        assert out.split() == ["node", *graphssl.suggest(graph, labels, 3)]
+
+
+def test_an_option_is_read_as_its_default_is(run, request):
+    seen = []
+
+    def shows(edges, *, flag=False, text="a", alpha=1.0):
+        seen.append((flag, text, alpha))
+        return edges.weight
+
+    class Provider:
+        @graphssl.hookimpl
+        def register_weightings(self, register):
+            register(shows)
+
+    request.addfinalizer(graphssl.registry.installed.cache_clear)
+    graphssl.register(Provider())
+    line = f"classify {KARATE} --weighting shows"
+    run(f"{line} --flag no --text 007 --alpha 2")
+    run(f"{line} --text true --flag")
+    assert seen == [(False, "007", 2), (True, "true", 1.0)]
+    assert "yes or no" in run(f"{line} --flag maybe", 1)[1]
+    assert "both 'shows' and 'commute'" in run(f"{line} --rule commute --alpha 0.5", 1)[1]
+    assert "'shows' has 'alpha', 'flag', 'text'" in run(f"{line} --flga yes", 1)[1]

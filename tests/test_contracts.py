@@ -1,3 +1,5 @@
+import inspect
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -5,6 +7,7 @@ from scipy.sparse import csr_array
 
 import graphssl
 from graphssl import PluginError, Split, contracts
+from graphssl.plugin import RESERVED
 from graphssl.registry import resolve
 
 PATH = nx.path_graph("abc")
@@ -84,3 +87,47 @@ def test_an_interpolation(rows, message):
     assert contracts.checked_interpolation(plugin, good, GRAPH, Split(ENDS)).nnz == 4
     with pytest.raises(PluginError, match=f"interpolation plugin 'faulty'.*{message}"):
         contracts.checked_interpolation(plugin, csr_array(rows), GRAPH, Split(ENDS))
+
+
+@pytest.mark.filterwarnings("ignore::scipy.sparse.SparseEfficiencyWarning")
+def test_a_rule_cannot_leave_a_kept_graph_changed():
+    def adds_loops(graph, seeds, solve):
+        graph.weights.setdiag(1)
+        return solve(seeds.Y, shift=0.1)
+
+    graph = graphssl.from_networkx(nx.path_graph(3))
+    with pytest.raises(graphssl.PluginError, match=r"'adds_loops'.*changed graph.weights"):
+        graphssl.classify(graph, {0: "a", 2: "b"}, rule=adds_loops)
+    assert graph.weights.toarray().tolist() == [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
+    assert graph.strengths.tolist() == [1, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("kind", "callers"),
+    [
+        ("weighting", "from_points from_networkx"),
+        ("propagation", "classify evaluate regress tag"),
+        ("coarsening", "coarsen cluster Multilevel"),
+    ],
+)
+def test_every_name_that_would_hide_an_option_is_reserved(kind, callers):
+    signatures = (inspect.signature(getattr(graphssl, name)) for name in callers.split())
+    taken = {name for signature in signatures for name in signature.parameters} - {"options"}
+    assert set(RESERVED[kind].split()) == taken - ({"features"} if kind == "propagation" else set())
+
+
+def test_an_option_with_a_reserved_name_is_refused():
+    with pytest.raises(graphssl.PluginError, match="itself takes 'radius'"):
+        graphssl.from_points([[0], [1]], weighting=lambda edges, radius=1: edges.weight, radius=2)
+
+
+@pytest.mark.parametrize(
+    ("misuse", "advice"),
+    [(lambda U, d: U + U, "right sides"), (lambda U, d: U * d, r"\[:, None\]")],
+)
+def test_scores_say_how_they_are_combined(misuse, advice):
+    def rule(graph, seeds, solve):
+        return misuse(solve(seeds.Y, shift=1), graph.degrees)
+
+    with pytest.raises(graphssl.InputError, match=advice):
+        graphssl.classify(nx.path_graph(3), {0: "a", 2: "b"}, rule=rule)

@@ -115,3 +115,17 @@ def test_names_are_noticed_even_if_two_nodes_share_one():
         classify(G)
     with pytest.raises(InputError, match=r"dict\(labels\)"):
         classify(G, list(G.nodes(data="club")))
+
+
+def test_tables_as_pandas_reads_them():
+    G = nx.Graph([("a", "b"), ("c", "d")])
+    G.add_node("e")
+    columns = {"field": ["x", None, "y", None, None, None], "title": [*"ppq", None, "q", "r"]}
+    papers = pd.DataFrame(columns, list("abcdez"))  # z is on no edge
+    for words in papers.title, papers[["title"]]:
+        found = classify(G, papers.field, features=words).labels
+        assert found == dict(zip("abcde", "xxyyy", strict=True))
+    unindexed = papers.reset_index()
+    for labels, words in (unindexed.field, None), (papers.field, unindexed.title):
+        with pytest.raises(InputError, match="set_index"):
+            classify(G, labels, features=words)

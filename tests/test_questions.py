@@ -1,6 +1,7 @@
 """What can be asked beside a class: evaluate, suggest, explain, and other kinds of target."""
 
 import pickle
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -9,7 +10,7 @@ from hypothesis import given, strategies as st
 from sklearn.datasets import make_moons
 
 from benchmarks import inputs
-from graphssl import (
+from graphssl import available, (
     InputError,
     UnreachedWarning,
     classify,
@@ -167,3 +168,11 @@ def test_regression_is_the_rule_s_weighted_mean(problem, rule, data):
 def test_bad_regressions(options, message):
     with pytest.raises(InputError, match=message):
         regress(CAVES, **options)
+
+
+def test_an_evaluation_s_rules_can_be_run():
+    G, labels = nx.barbell_graph(5, 0), dict(zip([0, 1, 2, 7, 8, 9], "aaabbb", strict=True))
+    commute = available()["propagation"]["commute"].function
+    table = evaluate(G, labels, [partial(commute, alpha=0.5)])
+    assert table.best == "commute(alpha=0.5)"
+    assert classify(G, labels, **table.rules[table.best]).report.options == {"alpha": 0.5}

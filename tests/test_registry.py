@@ -127,3 +127,17 @@ def test_registering_again_replaces(install):
 def test_a_plugin_s_own_exception_names_it():
     with pytest.raises(ZeroDivisionError, match="inside the propagation plugin"):
         classify(PATH, ENDS, rule=lambda graph, seeds, solve: 1 / 0)
+
+
+@pytest.mark.parametrize(
+    ("hook", "cause"),
+    [
+        (lambda register: [len], "registers nothing"),
+        (lambda register: register("mine", len), "takes a function"),
+        (lambda register: register(len, len), "takes a function"),
+    ],
+)
+def test_a_hook_that_registers_wrongly_is_named(hook, cause):
+    provider = type("Provider", (), {"register_rules": staticmethod(graphssl.hookimpl(hook))})
+    with pytest.raises(graphssl.PluginError, match=cause):
+        graphssl.register(provider())

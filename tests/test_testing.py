@@ -50,6 +50,32 @@ def forgets_to_normalise(edges):
     return edges.weight
 
 
+def scales_by_the_block(edges):
+    return np.exp(-edges.distance / (edges.distance.max(initial=0) or 1))
+
+
+def needs_the_whole_graph(edges):
+    return 1.0 + edges.adjacency.sum(axis=1)[edges.target]
+
+
+def adds_loops(graph, seeds, solve):
+    graph.weights.setdiag(1)
+    return solve(seeds.Y, shift=0.1)
+
+
+def says_nothing(graph, seeds, solve):
+    return 0 * seeds.Y
+
+
+def knows_three_classes(graph, seeds, solve):
+    return solve(seeds.Y, shift=0.1) * np.ones(3)[: len(seeds.classes)]
+
+
+@claims("scale_invariant")
+def has_a_tiny_unit(graph, seeds, solve):
+    return solve(seeds.Y, shift=0.1 * (graph.degrees + 1e-9))
+
+
 def divides_by_the_degree(graph, seeds, solve):
     return seeds.Y / graph.strengths[:, None]
 
@@ -117,6 +143,12 @@ def reaches_too_far(graph, split):
         (testing.check_weighting, clips_in_place, "inputs_unchanged"),
         (testing.check_weighting, forgets_to_normalise, "row_stochastic"),
         (testing.check_rule, divides_by_the_degree, "contract"),
+        (testing.check_weighting, scales_by_the_block, "new_points"),
+        (testing.check_weighting, needs_the_whole_graph, "new_points"),
+        (testing.check_rule, adds_loops, "inputs_unchanged"),
+        (testing.check_rule, says_nothing, "contract"),
+        (testing.check_rule, knows_three_classes, "contract"),
+        (testing.check_rule, has_a_tiny_unit, "scale_invariant"),
         (testing.check_rule, adds_noise, "determinism"),
         (testing.check_rule, favours_early_nodes, "node_order"),
         (testing.check_rule, overshoots, "maximum_principle"),
@@ -138,7 +170,7 @@ def test_a_broken_plugin_is_caught_with_a_small_case_that_runs(check, plugin, na
     ) as caught:
         check(plugin)
     scope = {}
-    with pytest.raises((AssertionError, graphssl.PluginError)):
+    with pytest.raises((AssertionError, AttributeError, InputError)):
         exec(str(caught.value).split("To see it again:")[1], scope)
     assert len(scope["G"]) <= 6
 
@@ -148,6 +180,11 @@ def test_claims_and_options_that_do_not_exist():
         testing.check_weighting(claims("fast")(lambda edges: edges.weight))
     with pytest.raises(InputError, match="no option 'sgima'"):
         testing.check_weighting("gaussian", sgima=1)
+    with pytest.raises(InputError, match="no 'symetric' to skip"):
+        testing.check_weighting("gaussian", skip=["symetric"])
+    for misuse in goes_negative, ["symmetric"]:
+        with pytest.raises(InputError, match="claims takes names"):
+            claims(misuse)
 
 
 @pytest.mark.parametrize(
@@ -168,5 +205,5 @@ def test_claims_and_options_that_do_not_exist():
 )
 def test_the_strategies_reach_hard_cases(strategy, wanted):
     assert wanted(
-        find(strategy, wanted, settings=settings(max_examples=60, phases=[Phase.generate]))
+        find(strategy, wanted, settings=settings(max_examples=200, phases=[Phase.generate]))
     )

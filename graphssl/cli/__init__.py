@@ -1,6 +1,7 @@
 """The command `graphssl`.
 
 arguments  what can be typed; it imports nothing slow, so that --help is quick
+options    the plugins' options, from text
 loading    from the arguments to a graph and its labels
 commands   one function a command
 """
@@ -28,10 +29,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     arguments = parse(list(sys.argv[1:] if argv is None else argv))
     try:
-        from graphssl.cli import commands
+        from graphssl.cli import commands, options
 
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            arguments.options = options.typed(arguments)
             return getattr(commands, arguments.command)(arguments) or 0
     except (InputError, SolverError) as error:
         say(f"error: {error}")

@@ -22,17 +22,20 @@ def parse(argv: list[str]) -> Namespace:
 
     classify = command("classify", "Write each node's label and confidence.")
     evaluate = command("evaluate", "Compare rules by hiding some of the labels.")
+    suggest = command("suggest", "List the nodes to label next, the most useful first.")
     cluster = command("cluster", "Divide a graph into clusters, with no labels.")
     command("plugins", "List every method, its options and its provider.")
     check = command("check", "Property-test a plugin. It needs the extra 'testing'.")
     check.add_argument("name", help="a plugin's name")
     check.add_argument("--kind", choices=["weighting", "rule", "coarsening", "interpolation"])
     check.add_argument("--examples", type=int, default=60, metavar="N", help="for each property")
+    check.add_argument("--skip", action="append", default=[], metavar="PROPERTY")
 
-    for parser in classify, evaluate, cluster:
+    for parser in classify, evaluate, suggest, cluster:
         _graph(parser)
-    for parser in classify, evaluate:
-        _labels(parser)
+    for parser in classify, evaluate, suggest:
+        _labels(parser, solving=parser is not suggest)
+    suggest.add_argument("count", type=int, metavar="COUNT", help="how many")
     classify.add_argument("--rule", metavar="NAME", help="by default, auto")
     classify.add_argument(
         "--min-confidence",
@@ -66,6 +69,7 @@ def parse(argv: list[str]) -> Namespace:
             "--coarsening", metavar="NAME", help="for clusters, or --solver multilevel"
         )
         parser.add_argument("--interpolation", metavar="NAME")
+    for parser in classify, evaluate, suggest, cluster:
         _tables(parser)
 
     # Plugins' options are not known until the plugins are loaded, so take any as it comes.
@@ -75,9 +79,8 @@ def parse(argv: list[str]) -> Namespace:
         known = set(re.findall(r"--[\w-]+", parser.format_usage())) | {"--help", "--output"}
         flags = {word.split("=")[0] for word in argv if re.match(r"--\w", word)} - known
         for flag in flags:
-            extra.append(
-                parser.add_argument(flag, type=_value, help=SUPPRESS, dest=f"+{flag[2:]}").dest
-            )
+            extra.append(f"+{flag[2:]}")
+            parser.add_argument(flag, nargs="?", const="true", help=SUPPRESS, dest=extra[-1])
     arguments = top.parse_args(argv)
     arguments.options = {name[1:].replace("-", "_"): getattr(arguments, name) for name in extra}
     return arguments
@@ -89,7 +92,7 @@ def _graph(parser: ArgumentParser) -> None:
     add("--points", action="store_true", help="GRAPH is a table of features, one row a point")
     add(
         "--k",
-        type=_value,
+        type=value,
         default=SUPPRESS,
         help="with --points: neighbours of each, or none for all",
     )
@@ -111,12 +114,14 @@ def _graph(parser: ArgumentParser) -> None:
     add("--self-loops", action="store_true", help="keep them")
 
 
-def _labels(parser: ArgumentParser) -> None:
+def _labels(parser: ArgumentParser, solving: bool) -> None:
     add = parser.add_argument_group("the labels").add_argument
     add("--labels", metavar="FILE", help="a table of node and label")
     add("--label-attr", metavar="NAME", help="the node attribute or column that holds them")
     add("--unlabeled", metavar="TEXT", help="one more label that means none, such as -1 or NA")
-    add("--features", metavar="FILE", help="a table of the nodes' features, or a node attribute")
+    if not solving:
+        return
+    add("--features", metavar="FILE", help="a table of numbers or texts, or an attribute or column")
     add("--priors", nargs="+", metavar="CLASS=SHARE", help="the classes' known shares")
     add("--solver", default="auto", choices=["auto", "direct", "iterative", "multilevel", "gpu"])
 
@@ -131,7 +136,7 @@ def _tables(parser: ArgumentParser) -> None:
     add("--encoding", default="utf-8-sig", metavar="NAME")
 
 
-def _value(text: str) -> Any:
+def value(text: str) -> Any:
     """A number, true, false or none, and otherwise the text itself."""
     for read in int, float, {"true": True, "false": False, "none": None}.__getitem__:
         try:

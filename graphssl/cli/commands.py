@@ -11,8 +11,9 @@ from typing import Any
 
 import graphssl
 from graphssl.cli.loading import Job
+from graphssl.cli.options import has_levels
 from graphssl.errors import InputError, listing
-from graphssl.files.writing import NETWORKS, whole, write_csv, writer
+from graphssl.files.writing import NETWORKS, csv_cell, whole, write_csv, writer
 from graphssl.labelling import Labelling
 from graphssl.plugin import check_count
 from graphssl.registry import installed, resolve
@@ -48,6 +49,17 @@ def evaluate(arguments: Namespace) -> None:
     print(table)
 
 
+def suggest(arguments: Namespace) -> None:
+    job = Job(arguments)
+    if job.options:
+        raise InputError(f"suggest has no option {listing(job.options)}.")
+    labels = job.labels if arguments.labels or arguments.label_attr else None
+    nodes = graphssl.suggest(job.graph, labels, arguments.count, unlabeled=None)
+    sys.stdout.buffer.write("".join(f"{csv_cell(node)}\n" for node in ["node", *nodes]).encode())
+    sys.stdout.buffer.flush()
+    print(job.summary(), file=sys.stderr)
+
+
 def cluster(arguments: Namespace) -> None:
     _check_outputs(arguments)
     job = Job(arguments)
@@ -76,9 +88,14 @@ def check(arguments: Namespace) -> int:
     for plugin in found:
         try:
             graphssl.testing.check(
-                plugin.kind, name, examples=arguments.examples, **arguments.options
+                plugin.kind,
+                name,
+                examples=arguments.examples,
+                skip=arguments.skip,
+                **arguments.options,
             )
-            print(f"The {plugin.kind} plugin {name!r} has all its properties.")
+            skipped = f", apart from the skipped {listing(arguments.skip)}" * bool(arguments.skip)
+            print(f"The {plugin.kind} plugin {name!r} has all its properties{skipped}.")
         except AssertionError as failure:
             print(failure)
             failed = 1
@@ -95,7 +112,7 @@ def _options(job: Job, rules: list[str]) -> dict[str, Any]:
     a, options = job.arguments, job.options
     plugins = [resolve("propagation", rule) for rule in rules]
     solver = a.solver
-    if solver == "multilevel" or _scheme(a):
+    if has_levels(a):
         if solver not in ("auto", "multilevel"):
             raise InputError("--coarsening and --interpolation are for --solver multilevel.")
         rest = [name for name in options if not plugins[0].takes(name)]

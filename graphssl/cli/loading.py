@@ -12,12 +12,13 @@ import numpy as np
 
 import graphssl
 from graphssl import files
+from graphssl.cli.options import POINTS
 from graphssl.errors import InputError, listing
 from graphssl.files.matrices import MARKET
 from graphssl.files.source import Source
 from graphssl.files.table import is_number
 from graphssl.inputs import as_graph
-from graphssl.labels import read_labels
+from graphssl.labels import node_attributes, read_labels
 from graphssl.networks import is_network
 from graphssl.points.features import node_features
 from graphssl.registry import resolve
@@ -48,7 +49,7 @@ class Job:
         self.options = dict(a.options)
         self.weighting = a.weighting or ("auto" if a.points else None)
         plugin = self.weighting and resolve("weighting", self.weighting)
-        own = ("rescale", "denoise", "search") if a.points else ()
+        own = POINTS if a.points else ()
         names = [name for name in self.options if name in own or (plugin and plugin.takes(name))]
         self.building = {name: self.options.pop(name) for name in names}
         if not a.points and ("k" in a or a.radius is not None):
@@ -108,18 +109,17 @@ class Job:
         name = getattr(self.arguments, "features", None)
         if name is None:
             return None
-        if is_network(self.network) and not Path(name).exists():
+        if Path(name).exists():
+            return files.read_features(name, nodes, None, self.others)
+        if is_network(self.network) and name in node_attributes(self.network):
             return node_features(name, nodes, self.network)
-        X, names, _ = files.read_points(name, None, self.others)
-        row = dict(zip(names, range(len(names)), strict=True))
-        if lacking := [node for node in nodes if node not in row]:
-            raise InputError(f"{name}: it has no row for the nodes {listing(lacking)}.")
-        if len(row) > len(nodes):
-            raise InputError(
-                f"{name}: the graph lacks the nodes {listing(row.keys() - set(nodes))}. Give "
-                "--nodes to add nodes that are on no edge."
-            )
-        return X[[row[node] for node in nodes]]
+        if table := self.arguments.nodes or self.arguments.labels:
+            try:
+                return files.read_features(table, nodes, name, self.others)
+            except InputError as error:
+                raise InputError(f"There is no file {name}. Read as a column of {error}") from None
+        known = listing(node_attributes(self.network)) if is_network(self.network) else "none"
+        raise InputError(f"{name}: there is no such file or node attribute. Attributes: {known}.")
 
     @cached_property
     def labels(self) -> dict[Any, Any]:

@@ -8,13 +8,23 @@ numbers   cells to numbers
 formulas  text that a spreadsheet would run
 edges     edge lists
 nodes     label files, node tables and points
+features  the nodes' numbers or words
 graphs    every format of graph
 writing   results, written whole or not at all
 """
 
+from graphssl.files.features import read_features
 from graphssl.files.graphs import read_graph
 from graphssl.files.nodes import read_labels, read_nodes, read_points
 from graphssl.files.source import Dialect
 from graphssl.files.writing import write_result
 
-__all__ = ["Dialect", "read_graph", "read_labels", "read_nodes", "read_points", "write_result"]
+__all__ = [
+    "Dialect",
+    "read_features",
+    "read_graph",
+    "read_labels",
+    "read_nodes",
+    "read_points",
+    "write_result",
+]

@@ -110,7 +110,7 @@ def _columns(source: Source, cells: Cells, first: int, width: int, headed: bool)
             continue
         if row[width].startswith("#"):
             kept[i] = True
-        elif len(row) <= 3 and not headed:  # a column that most rows leave empty
+        elif not headed and len(row) <= max(3, np.median(counts)):  # most rows leave it empty
             return _columns(source, cells, first, len(row), headed)
         else:
             raise source.error(

@@ -18,6 +18,7 @@ from graphssl.labels import are_names
 NODES = "node", "id", "nodeid", "vertex", "name", "nodename"
 LABELS = "label", "class", "labels", "category", "group", "community", "target"
 NAMING = re.compile(r"(.*[ _.])?id|name|node|index|idx|unnamed: 0")  # columns that are no features
+UNJOINED = "To add nodes that are on no edge, give --nodes (in Python, read_graph's nodes=)."
 
 
 class Points(NamedTuple):
@@ -30,7 +31,7 @@ class Points(NamedTuple):
 
 def read_nodes(path: AnyPath, dialect: Dialect | None = None) -> dict[str, dict[str, str]]:
     """Each node's cells by their columns' names, as `networkx.set_node_attributes` takes them."""
-    table, key = _node_table(Source(path, dialect), None)
+    table, key = node_table(Source(path, dialect), None)
     columns = {table.title(j): table.texts(j) for j in range(len(table.columns)) if j != key}
     return {
         node: {title: cells[row] for title, cells in columns.items() if cells[row]}
@@ -50,24 +51,26 @@ def read_labels(
         nodes: The graph's, or the graph. The keys are then these, matched by how they are written.
         column: The labels' column, if there are several and none is named label or class.
     """
-    known = None if nodes is None else _by_spelling(getattr(nodes, "nodes", nodes))
+    known = None if nodes is None else by_spelling(getattr(nodes, "nodes", nodes))
     if Source(path).suffix in MATRICES:
         raise Source(path).error("labels must be a table of node and label, not an array.")
-    table, key = _node_table(Source(path, dialect), known)
+    table, key = node_table(Source(path, dialect), known)
     j = _label_column(table, key, column)
     labels: dict[Any, str] = {}
-    for row, (name, label) in enumerate(zip(table.texts(key), table.texts(j), strict=True)):
+    names = table.texts(key)
+    for row, (name, label) in enumerate(zip(names, table.texts(j), strict=True)):
         if not label:
             continue
         if not name or (known is not None and name not in known):
-            advice = " If this row is a header, name the columns node and label." * (
-                row == 0 and not table.names
-            )
-            raise table.error(f"the node {name!r} is not in the graph.{advice}", row)
+            header = "If this row is a header, name the columns node and label."
+            advice = header if row == 0 and not table.names else UNJOINED
+            raise table.error(f"the node {name!r} is not in the graph. {advice}", row)
         if labels.setdefault(node := name if known is None else known[name], label) != label:
             raise table.error(f"{name!r} is labelled {label!r}, but {labels[node]!r} above.", row)
     if not labels:
         raise table.source.error("no node has a label.")
+    if known is not None and (apart := set(names).difference(known, [""])):
+        table.source.warn(f"the graph lacks the unlabelled nodes {listing(apart)}. {UNJOINED}")
     table.source.warn_of_twins(sorted(set(labels.values())), "classes")
     if (
         column is None
@@ -132,14 +135,14 @@ def _numbered(table: Table) -> bool:
     return False
 
 
-def _by_spelling(nodes: Collection[Hashable]) -> dict[str, Hashable]:
+def by_spelling(nodes: Collection[Hashable]) -> dict[str, Hashable]:
     """Cells lose the spaces around them, and names in other formats do not."""
     names = list(map(str, nodes))
     trimmed = dict(zip(map(str.strip, names), nodes, strict=True))
     return trimmed | dict(zip(names, nodes, strict=True))
 
 
-def _node_table(source: Source, known: Collection[str] | None) -> tuple[Table, int]:
+def node_table(source: Source, known: Collection[str] | None) -> tuple[Table, int]:
     """The table, and its column of nodes."""
 
     def is_header(row: list[str]) -> bool:
@@ -182,7 +185,7 @@ def _label_column(table: Table, key: int, name: str | None) -> int:
     if found is None:
         titles = listing(map(table.title, others))
         raise table.source.error(
-            f"give the labels' column with --label-attr. The choices: {titles}."
+            f"give the labels' column with --label-attr (in Python, column=): one of {titles}."
         )
     return found
 

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
 from graphssl.arrays import Array, Sparse, frozen, sources
-from graphssl.contracts import checked_interpolation, checked_split
+from graphssl.contracts import checked_interpolation, checked_split, unchanged
 from graphssl.errors import InputError, PluginError, listing
 from graphssl.graph import AffinityGraph
 from graphssl.matrices import assemble
-from graphssl.plugin import check_count
+from graphssl.plugin import check_count, misplaced
 from graphssl.registry import resolve
 from graphssl.split import Split
 from graphssl.threads import in_parallel
@@ -45,16 +45,16 @@ class Scheme:
         if unknown := options.keys() - known.keys():
             raise InputError(
                 f"Neither {self.coarsening.name!r} nor {self.interpolation.name!r} has the option "
-                f"{listing(unknown)}. Their options are: {listing(known)}."
+                f"{listing(unknown)}. Their options are: {listing(known)}.{misplaced(unknown)}"
             )
 
     def split(self, graph: AffinityGraph, keep: Array, level: int) -> Split:
-        with _at(level):
+        with _at(level), unchanged(self.coarsening, graph):
             output = self.coarsening(graph, frozen(keep), **self.options[0])
             return checked_split(self.coarsening, output, graph, keep)
 
     def interpolate(self, graph: AffinityGraph, split: Split, level: int) -> Sparse:
-        with _at(level):
+        with _at(level), unchanged(self.interpolation, graph):
             output = self.interpolation(graph, split, **self.options[1])
             return checked_interpolation(self.interpolation, output, graph, split)
 

@@ -34,7 +34,11 @@ class Multilevel:
 
     def __repr__(self) -> str:
         scheme = self.scheme
+        options = "".join(
+            f", {k}={v!r}" for k, v in (scheme.options[0] | scheme.options[1]).items()
+        )
         return (
             f"Multilevel(levels={scheme.levels}, exact={self.exact}, sweeps={self.sweeps}, "
-            f"coarsening={scheme.coarsening.name!r}, interpolation={scheme.interpolation.name!r})"
+            f"coarsening={scheme.coarsening.name!r}, interpolation={scheme.interpolation.name!r}"
+            f"{options})"
         )

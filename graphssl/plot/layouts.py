@@ -45,7 +45,7 @@ def _by_distances(W: Sparse, rng: np.random.Generator) -> tuple[Array, float]:
 
 
 def _by_forces(W: Sparse, z: Array, part: Array, rng: np.random.Generator) -> Array:
-    """Each node moves towards two of its neighbours, and away from a few others of its component."""
+    """Each node moves towards two neighbours, and away from a few others of its component."""
     first, degrees = np.searchsorted(part, part), np.diff(W.indptr)
     sizes = np.searchsorted(part, part, "right") - first
     for step in np.linspace(1, 0.02, STEPS, dtype=np.float32):

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, issparse, vstack
 
 from graphssl.arrays import Array, frozen, on_gpu, on_host, row_sums, sources
 from graphssl.errors import InputError, listing
-from graphssl.labels import node_attributes
+from graphssl.labels import UNINDEXED, missing, node_attributes
 from graphssl.networks import is_network
 
 Features: TypeAlias = Any  # n x d: a row-major float array, or a CSR array
@@ -73,13 +73,15 @@ def node_features(features: Any, nodes: Sequence[Hashable], G: Any) -> Features:
         known = set(_index(features) if named else features)
         for node in nodes:
             if node not in known:
-                raise InputError(f"Node {node!r} has no features.")
-        if hasattr(features, "columns"):
+                numbered = named and known == set(range(len(known)))
+                raise InputError(f"Node {node!r} has no features.{UNINDEXED * numbered}")
+        if hasattr(features, "columns") and features.shape[1] > 1:
             features = features.reindex(nodes)
         else:
-            rows = list(map(dict(features.items()).__getitem__, nodes))
-            if all(map(_is_words, rows)):
-                features = _counted(rows)
+            column = features.iloc[:, 0] if hasattr(features, "columns") else features
+            rows = list(map(dict(column.items()).__getitem__, nodes))
+            if any(map(_is_words, rows)) and all(_is_words(r) or _is_blank(r) for r in rows):
+                features = _counted([row if _is_words(row) else "" for row in rows])
             elif not issparse(rows[0]):
                 features = list(map(np.ravel, rows))
             elif len({row.shape for row in rows}) == 1:
@@ -92,6 +94,11 @@ def node_features(features: Any, nodes: Sequence[Hashable], G: Any) -> Features:
 def _is_words(row: object) -> bool:
     listed = isinstance(row, list | tuple | set | frozenset)
     return isinstance(row, str) or (listed and all(isinstance(word, str) for word in row))  # type: ignore[attr-defined]
+
+
+def _is_blank(row: object) -> bool:
+    """As pandas reads an empty cell."""
+    return isinstance(row, Hashable) and missing(row, ())
 
 
 def _counted(rows: list[Any]) -> Features:

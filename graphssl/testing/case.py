@@ -44,6 +44,7 @@ class Case:
 
 @st.composite
 def cases(draw: st.DrawFn, kind: str, features: bool) -> Case:
-    G, labels = draw(problems(directed=None if kind in ("weighting", "propagation") else False))
+    directed = None if kind in ("weighting", "propagation") else False
+    G, labels = draw(problems(classes=5 if kind == "propagation" else 3, directed=directed))
     X = draw(point_sets(size=len(G))) if features else None
     return Case(G, labels, list(draw(st.permutations(list(G)))), X)

@@ -1,7 +1,6 @@
 """Search for the smallest input on which a plugin breaks a property."""
 
 import sys
-import time
 import warnings
 from collections.abc import Callable, Collection
 from dataclasses import replace
@@ -15,13 +14,18 @@ from graphssl.errors import InputError, SolverError, UnreachedWarning, listing
 from graphssl.plugin import Plugin
 from graphssl.registry import available, resolve
 from graphssl.testing.case import Case, cases
-from graphssl.testing.properties import ALWAYS, CLAIMS, Property, properties_of
+from graphssl.testing.properties import ALWAYS, CLAIMS, Property, new_points, properties_of
 from graphssl.testing.running import forms
 
 Method = str | Callable[..., Any]
 EXAMPLES = 60  # a property
 EXTREME = 1e6  # a ratio of weights
-SHRINKING = 4.0  # seconds
+SHRINKING = 400  # inputs that are tried after the first failure
+HINTS = {
+    "node_order": "\nIf it is greedy, declare @graphssl.claims(order_dependent=True).",
+    "nonnegative": "\nEven rounding counts: it decides the classes of far nodes.",
+    "new_points": "\nTake scales from edges.once or edges.local_scale, or raise an InputError.",
+}
 
 
 def check(
@@ -36,6 +40,7 @@ def check(
     """Hold a plugin, given by name or as a function, to all its properties.
 
     Args:
+        kind: "weighting", "rule", "coarsening" or "interpolation".
         examples: How many inputs to try for each property. They are the same in every run.
         skip: Properties that do not hold with these options.
         **options: The plugin's own.
@@ -43,14 +48,33 @@ def check(
     Raises:
         AssertionError: With the property's name, and the smallest failing input as code.
     """
+    __tracebackhide__ = True  # pytest then shows the message, and not this file
     for name in _names(kind, method, options, skip):
         _search(kind, method, options, name, examples)
 
 
-check_weighting = partial(check, "weighting")
-check_rule = partial(check, "propagation")
-check_coarsening = partial(check, "coarsening")
-check_interpolation = partial(check, "interpolation")
+def check_weighting(method: Method, /, **options: Any) -> None:
+    """`check`, for a weighting."""
+    __tracebackhide__ = True
+    check("weighting", method, **options)
+
+
+def check_rule(method: Method, /, **options: Any) -> None:
+    """`check`, for a rule."""
+    __tracebackhide__ = True
+    check("propagation", method, **options)
+
+
+def check_coarsening(method: Method, /, **options: Any) -> None:
+    """`check`, for a coarsening."""
+    __tracebackhide__ = True
+    check("coarsening", method, **options)
+
+
+def check_interpolation(method: Method, /, **options: Any) -> None:
+    """`check`, for an interpolation."""
+    __tracebackhide__ = True
+    check("interpolation", method, **options)
 
 
 def as_tests(
@@ -67,6 +91,7 @@ def as_tests(
 
     @pytest.mark.parametrize("name", _names(kind, method, options, skip))
     def test(name: str) -> None:
+        __tracebackhide__ = True
         _search(kind, method, options, name, examples)
 
     return test
@@ -91,11 +116,17 @@ def _plugin(kind: str, method: Method, options: dict[str, Any]) -> Plugin:
 
 
 def _names(kind: str, method: Method, options: dict[str, Any], skip: Collection[str]) -> list[str]:
-    return [name for name in properties_of(_plugin(kind, method, options)) if name not in skip]
+    names, skipped = (
+        properties_of(_plugin(kind, method, options)),
+        {skip} if isinstance(skip, str) else set(skip),
+    )
+    if unknown := skipped - names.keys():
+        raise InputError(f"There is no {listing(unknown)} to skip, only {listing(names)}.")
+    return [name for name in names if name not in skipped]
 
 
 def _property(plugin: Plugin, name: str) -> Property:
-    return {p.__name__: p for p in ALWAYS + CLAIMS[plugin.kind]}[name]
+    return {p.__name__: p for p in [*ALWAYS, new_points, *CLAIMS[plugin.kind]]}[name]
 
 
 def _holds(claim: Property, plugin: Plugin, case: Case) -> None:
@@ -110,11 +141,12 @@ def _holds(claim: Property, plugin: Plugin, case: Case) -> None:
 
 
 def _search(kind: str, method: Method, options: dict[str, Any], name: str, examples: int) -> None:
+    __tracebackhide__ = True
     plugin = _plugin(kind, method, options)
     claim = _property(plugin, name)
     # Verdicts are remembered, so that a plugin that fails by chance still shrinks.
     failures: dict[str, Exception] = {}
-    smallest, deadline = "", float("inf")
+    smallest, left = "", SHRINKING
 
     @settings(
         max_examples=examples,
@@ -127,16 +159,17 @@ def _search(kind: str, method: Method, options: dict[str, Any], name: str, examp
     )
     @given(cases(plugin.kind, features=plugin.kind == "weighting" or plugin.takes("features")))
     def search(case: Case) -> None:
-        nonlocal smallest, deadline
+        nonlocal smallest, left
         code = "\n".join(case.code())
-        if code not in failures and time.monotonic() < deadline:
+        if code not in failures and left:
+            left -= bool(failures)
             try:
                 _holds(claim, plugin, case)
             except Exception as error:
                 weights = [weight for *_, weight in case.G.edges(data="weight")] or [1]
                 if isinstance(error, SolverError) and max(weights) > EXTREME * min(weights):
                     return  # the solver's right, and no fault of the plugin's
-                failures[code], deadline = error, min(deadline, time.monotonic() + SHRINKING)
+                failures[code] = error
         if code in failures:
             smallest = code
             raise AssertionError
@@ -149,9 +182,14 @@ def _search(kind: str, method: Method, options: dict[str, Any], name: str, examp
     title = f"The {plugin.kind} plugin {plugin.name!r} fails the property {name!r}"
     if failures:
         error = failures[smallest]
-        cause = error if isinstance(error, AssertionError | InputError) else repr(error)
+        ours = isinstance(
+            error, AssertionError | InputError
+        )  # anything else has a useful traceback
+        cause = f"{error if ours else repr(error)}{HINTS.get(name, '')}"
         code = _replay_code(plugin, method, options, name, smallest)
-        raise AssertionError(f"{title}: {cause}\n\nTo see it again:\n\n{code}") from error
+        raise AssertionError(f"{title}: {cause}\n\nTo see it again:\n\n{code}") from (
+            None if ours else error
+        )
 
 
 def _replay_code(

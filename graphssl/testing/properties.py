@@ -10,25 +10,31 @@ import numpy as np
 from scipy.sparse import issparse
 
 from graphssl.arrays import Array
-from graphssl.errors import InputError, listing
+from graphssl.errors import InputError, PluginError, listing
 from graphssl.plugin import Plugin
 from graphssl.points.building import from_points
 from graphssl.testing.case import Case
 from graphssl.testing.running import RUN, classified
 
 Property = Callable[[Plugin, Case], None]
-FACTOR = 2.0**20  # scales without rounding
+POWERS = 20, -40  # of 2, which scale without rounding
+SHOWN = {
+    "weighting": "weights",
+    "propagation": "scores",
+    "coarsening": "roots (the coarse node that each joins, or -1)",
+    "interpolation": "P (with aggregates, and without)",
+}
 
 
 def run(plugin: Plugin, case: Case) -> Array:
     return RUN[plugin.kind](plugin, case)
 
 
-def same(found: Array, expected: Array) -> None:
+def same(found: Array, expected: Array, change: str) -> None:
     """To a ten-thousandth of each row's largest entry, which allows for the solver."""
     size = abs(expected).max(axis=-1, keepdims=True) if expected.ndim > 1 else 0
     slack = 1e-4 * size + 1e-9 * abs(expected).max()
-    require(abs(found - expected) <= slack, f"it gave\n{found}\nin place of\n{expected}")
+    require(abs(found - expected) <= slack, f"{change}, it gave\n{found}\nin place of\n{expected}")
 
 
 def require(holds: Any, failure: str) -> None:
@@ -71,35 +77,60 @@ def _snapshot(arguments: tuple[Any, ...]) -> dict[str, bytes]:
 
 
 def contract(plugin: Plugin, case: Case) -> None:
-    run(plugin, case)
-    if plugin.kind == "weighting" and case.X is not None:
-        from_points(case.X, k=2, weighting=plugin)
+    output = run(plugin, case)
+    if plugin.kind == "propagation" and len(set(case.labels.values())) > 1:
+        parts = nx.connected_components(case.G.to_undirected())
+        contested = any(
+            len({case.labels[v] for v in part & case.labels.keys()}) > 1 for part in parts
+        )
+        require(output.any() or not contested, "all its scores are 0")
+
+
+def new_points(plugin: Plugin, case: Case) -> None:
+    """A weighting gives a new point the same weights alone as among others, or refuses it."""
+    assert case.X is not None
+    fitted, Q = from_points(case.X, k=2, weighting=plugin).fitted, 2 * case.X[:3] + case.X[-1]
+    try:
+        source, _, together, _ = fitted.join(*fitted.read(Q))
+    except InputError as error:
+        if isinstance(error, PluginError):
+            raise
+        return
+    alone = fitted.join(*fitted.read(Q[:1]))[2]
+    same(together[source == 0], alone, f"for the first of the new points {Q.tolist()}")
 
 
 def determinism(plugin: Plugin, case: Case) -> None:
     first, second = run(plugin, case), run(plugin, case)
-    require(first == second, f"it gave\n{first}\nand then\n{second}")
+    require(first == second, f"it gave\n{first}\nand then that plus\n{second - first}")
 
 
 def node_order(plugin: Plugin, case: Case) -> None:
     expected = run(plugin, case)
     for order in case.order, case.order[::-1]:  # every two nodes change places in one of them
-        same(run(plugin, case.reordered(order)), expected)
+        change = f"with the nodes in the order {order} and the edges reversed"
+        same(run(plugin, case.reordered(order)), expected, f"as {SHOWN[plugin.kind]} {change}")
 
 
 def scale_invariant(plugin: Plugin, case: Case) -> None:
     """Scaling the features of a weighting, or the weights for the other kinds, changes nothing."""
-    if plugin.kind == "propagation":
-        results = (classified(plugin, c) for c in (case.heavier(FACTOR), case))
-        same(*(result.probabilities for result in results))
-    else:
-        scaled = case.heavier(FACTOR) if case.X is None else replace(case, X=case.X * FACTOR)
-        same(run(plugin, scaled), run(plugin, case))
+    for power in POWERS:
+        heavier, change = case.heavier(2.0**power), f"at 2 ** {power} times the scale"
+        if plugin.kind == "propagation":
+            found, expected = (classified(plugin, c).probabilities for c in (heavier, case))
+            same(found, expected, f"as probabilities {change}")
+        else:
+            scaled = heavier if case.X is None else replace(case, X=case.X * 2.0**power)
+            same(run(plugin, scaled), run(plugin, case), change)
 
 
 def translation_invariant(plugin: Plugin, case: Case) -> None:
     assert case.X is not None
-    same(run(plugin, replace(case, X=case.X + 3 * abs(case.X).max())), run(plugin, case))
+    same(
+        run(plugin, replace(case, X=case.X + 3 * abs(case.X).max())),
+        run(plugin, case),
+        "once moved",
+    )
 
 
 def rotation_invariant(plugin: Plugin, case: Case) -> None:
@@ -107,7 +138,7 @@ def rotation_invariant(plugin: Plugin, case: Case) -> None:
     turn = np.linalg.qr(np.random.default_rng(0).normal(size=(case.X.shape[1],) * 2))[0]
     turned = replace(case, X=(case.X[:, :, None] * turn).sum(axis=1))  # copies stay exact copies
     found, expected = run(plugin, turned), run(plugin, case)
-    same(found + 1e-8, expected + 1e-8)  # a right angle is no longer exact
+    same(found + 1e-8, expected + 1e-8, "once turned")  # a right angle is no longer exact
 
 
 def row_stochastic(plugin: Plugin, case: Case) -> None:
@@ -122,7 +153,7 @@ def row_stochastic(plugin: Plugin, case: Case) -> None:
 
 def symmetric(plugin: Plugin, case: Case) -> None:
     W = run(plugin, replace(case, G=nx.Graph(case.G)))
-    same(W.T, W)
+    same(W.T, W, "transposed")
 
 
 def keeps_edges(plugin: Plugin, case: Case) -> None:
@@ -145,7 +176,11 @@ def maximum_principle(plugin: Plugin, case: Case) -> None:
 def class_symmetric(plugin: Plugin, case: Case) -> None:
     """Renaming the classes only permutes the columns."""
     renamed = {node: chr(ord("z") - ord(label) + ord("a")) for node, label in case.labels.items()}
-    same(run(plugin, replace(case, labels=renamed))[:, ::-1], run(plugin, case))
+    same(
+        run(plugin, replace(case, labels=renamed))[:, ::-1],
+        run(plugin, case),
+        "with the classes renamed",
+    )
 
 
 def aggregates(plugin: Plugin, case: Case) -> None:
@@ -193,9 +228,10 @@ def properties_of(plugin: Plugin) -> dict[str, Property]:
     known = {theorem.__name__: theorem for theorem in CLAIMS[plugin.kind]}
     if unknown := set(plugin.declared("claims", ())) - known.keys():
         raise InputError(
-            f"A {plugin.kind} plugin cannot claim {listing(unknown)}, only {listing(known)}."
+            f"A {plugin.kind} plugin cannot claim {listing(unknown)}, only {listing(known)}. "
+            "For a greedy method, write claims(order_dependent=True)."
         )
-    always = {p.__name__: p for p in ALWAYS}
+    always = {p.__name__: p for p in ALWAYS + [new_points] * (plugin.kind == "weighting")}
     if plugin.declared("order_dependent", False):
         del always["node_order"]
     return always | {name: known[name] for name in plugin.declared("claims", ())}

@@ -40,7 +40,7 @@ def forms(plugin: Plugin, case: Case) -> list[Case]:
 
 def classified(plugin: Plugin, case: Case) -> Result:
     X = None if case.X is None else case.X[list(case.G)]
-    return classify(case.G, case.labels, rule=plugin, features=X)
+    return classify(case.G, case.labels, rule=plugin, features=X, self_loops=True)
 
 
 def scores(plugin: Plugin, case: Case) -> Array:

@@ -4,7 +4,7 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
-from hypothesis import strategies as st
+from hypothesis import note, strategies as st
 
 from graphssl.arrays import Array
 
@@ -15,6 +15,7 @@ def graphs(
     *,
     directed: bool | None = None,
     connected: bool = False,
+    self_loops: bool = True,
     decades: float = 6,
     max_nodes: int = 10,
 ) -> Any:
@@ -23,6 +24,7 @@ def graphs(
     Args:
         directed: None for either.
         connected: Only connected ones, ignoring direction.
+        self_loops: Allow them. `classify` drops them by default, and so must a formula beside it.
         decades: The weights lie between 10 ** -decades and 10 ** decades.
         max_nodes: The most nodes.
     """
@@ -33,14 +35,17 @@ def graphs(
     weight = st.one_of(
         st.just(1.0),
         st.integers(2, 5).map(float),
-        st.floats(-decades, decades).map(lambda power: float(f"{10**power:.3g}")),
+        st.integers(-100, 100).map(lambda step: float(f"{10 ** (decades * step / 100):.3g}")),
     )
-    if connected:
+    if connected or draw(st.booleans()):  # or labels would seldom meet
         tree = [(i, draw(st.integers(0, i - 1)), draw(weight)) for i in range(1, n)]
         G.add_weighted_edges_from(tree)
     G.add_weighted_edges_from(draw(st.lists(st.tuples(node, node, weight), max_size=3 * n)))
     if draw(st.integers(0, 3)) == 3:
         G.add_weighted_edges_from((0, leaf, draw(weight)) for leaf in range(1, n))
+    if not self_loops:
+        G.remove_edges_from(list(nx.selfloop_edges(G)))
+    note(f"A {type(G).__name__} of {n} nodes, with the edges {list(G.edges(data='weight'))}")
     return G
 
 
@@ -63,9 +68,9 @@ def point_sets(
 
 @st.composite
 def problems(draw: st.DrawFn, /, *, classes: int = 3, **options: Any) -> tuple[Any, dict[int, str]]:
-    """A graph, by the options of `graphs`, and a few labels from "a", "b", ..."""
+    """A graph, by the options of `graphs`, and a few labels of up to `classes` of "a", "b", ..."""
     G = draw(graphs(**options))
-    names = st.sampled_from([chr(ord("a") + k) for k in range(classes)])
-    return G, draw(
-        st.dictionaries(st.sampled_from(list(G)), names, min_size=1, max_size=classes + 1)
-    )
+    count = min(draw(st.sampled_from([*range(2, classes + 1), 2, 1])), classes)
+    names = [chr(ord("a") + k) for k in range(count)]
+    names += draw(st.lists(st.sampled_from(names), max_size=2))
+    return G, dict(zip(draw(st.permutations(list(G))), names, strict=False))
