@@ -22,22 +22,21 @@ from .errors import (
     UnreachedWarning as UnreachedWarning,
 )
 from .evaluation import Evaluation as Evaluation, evaluate as evaluate
+from .features.scaled import NodeFeatures as NodeFeatures
+from .features.subspace import leading_directions as leading_directions
 from .graph import AffinityGraph as AffinityGraph
 from .hookspecs import Register as Register, hookimpl as hookimpl
 from .jit import kernel as kernel
 from .matrices import from_matrix as from_matrix
 from .multilevel.hierarchy import Hierarchy as Hierarchy, coarsen as coarsen
 from .multilevel.settings import Multilevel as Multilevel
-from .node_features import NodeFeatures as NodeFeatures
+from .options import check_between as check_between, check_count as check_count
 from .plugin import (
     Plugin as Plugin,
-    check_between as check_between,
-    check_count as check_count,
     claims as claims,
     follows_edges as follows_edges,
 )
 from .points.building import from_points as from_points
-from .points.subspace import leading_directions as leading_directions
 from .prediction import Prediction as Prediction
 from .priors import balanced as balanced
 from .registry import available as available, register as register

@@ -4,6 +4,7 @@ The rest of the core is NumPy code that CuPy arrays pass through. On the host, b
 scores are column-major: NumPy then reduces and broadcasts along a short row many times faster.
 """
 
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -90,9 +91,21 @@ def first_true(mask: Array) -> Array:
 
 
 def _fold(block: Array, start: str, step: str) -> Array:
-    from graphssl.gpu.rows import fold
+    """For each row, `y = start` and then `y = step` for each entry x in column j, in CUDA C.
 
-    return fold(block, start, step)
+    That is one thread a row. CuPy's own reductions are many times slower on short rows.
+    """
+    (n, c), flat = block.shape, block.ravel()
+    folded: Array = _folder(start, step)(flat, c, zeros(block, n))
+    return folded
+
+
+@cache
+def _folder(start: str, step: str) -> Any:
+    from cupy import ElementwiseKernel
+
+    loop = f"for (long long j = 0; j < c; j++) {{ double x = block[i * c + j]; y = {step}; }}"
+    return ElementwiseKernel("raw T block, int64 c", "float64 y", f"y = {start}; {loop}", "fold")
 
 
 def scaled(M: Sparse, rows: Array | None = None, columns: Array | None = None) -> Sparse:

@@ -16,7 +16,7 @@ from graphssl.errors import InputError
 from graphssl.graph import AffinityGraph
 from graphssl.inputs import undirected_on_host
 from graphssl.multilevel.scheme import laplacian as plain_laplacian
-from graphssl.plugin import check_between
+from graphssl.options import check_between
 
 Weight = Hashable | None
 

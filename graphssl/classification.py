@@ -7,7 +7,7 @@ from typing import Any
 from graphssl.inputs import as_graph
 from graphssl.labelling import warn_unreached
 from graphssl.labels import Unset, read_labels
-from graphssl.plugin import check_share
+from graphssl.options import check_share
 from graphssl.problem import Method, Rule
 from graphssl.result import Result
 from graphssl.solvers.choice import Solver

@@ -13,10 +13,10 @@ from graphssl.inputs import undirected_on_host
 from graphssl.labelling import Labelling
 from graphssl.memory import require_memory
 from graphssl.multilevel.scheme import Method, Scheme
-from graphssl.multilevel.spectrum import smoothest
-from graphssl.plugin import check_count
+from graphssl.options import check_count
 from graphssl.progress import Progress
 from graphssl.solvers.choice import Choice
+from graphssl.solvers.spectrum import smoothest
 from graphssl.solvers.system import System
 from graphssl.threads import serial_blas
 

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from graphssl.arrays import Array, Sparse, frozen, on_host, repeated, zeros
+from graphssl.features.distances import distances, in_metric
+from graphssl.features.matrix import Features
 from graphssl.matrices import assemble
-from graphssl.points.distances import distances, in_metric
-from graphssl.points.features import Features
 
 T = TypeVar("T")
 BLOCK = 2**22  # edges that a plugin sees at once

@@ -10,7 +10,7 @@ from graphssl.arrays import on_host
 from graphssl.errors import InputError
 from graphssl.inputs import as_graph
 from graphssl.labels import Unset, read_labels
-from graphssl.plugin import check_count
+from graphssl.options import check_count
 from graphssl.problem import Method, Problem, Rule
 from graphssl.registry import resolve
 from graphssl.tables import Table

@@ -8,7 +8,7 @@ import numpy as np
 
 from graphssl.arrays import Array, Sparse, frozen, on_gpu, on_host, sources, zeros
 from graphssl.names import FrozenList
-from graphssl.plugin import check_between
+from graphssl.options import check_between
 from graphssl.survey import Survey, downstream, survey
 
 UNCOMPILED = 1_000_000  # entries times columns, below which one product is as quick in SciPy
@@ -79,7 +79,7 @@ class AffinityGraph:
             sums = zeros(X, *X.shape)
             np.divide(self.weights @ X, self.degrees[:, None], out=sums)
             return sums
-        from graphssl.solvers.chunks import product
+        from graphssl.compiled.chunks import product
 
         sums = product(self.weights, X)
         sums /= self.degrees[:, None]

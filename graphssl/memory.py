@@ -16,9 +16,9 @@ def require_memory(size: float, what: str, advice: str, gpu: bool = False) -> No
 
 def _free_bytes(gpu: bool) -> int:
     if gpu:
-        from graphssl.gpu.card import free_bytes
+        import cupy
 
-        return free_bytes()
+        return int(cupy.cuda.runtime.memGetInfo()[0] + cupy.get_default_memory_pool().free_bytes())
     import psutil
 
     return int(psutil.virtual_memory().available)

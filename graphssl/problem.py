@@ -8,12 +8,12 @@ from graphssl.arrays import Array, on_gpu
 from graphssl.contracts import checked_scores, unchanged
 from graphssl.decision import check_decisive, decide
 from graphssl.errors import InputError
+from graphssl.features.scaled import NodeFeatures
 from graphssl.graph import AffinityGraph
 from graphssl.labels import Labels
 from graphssl.memory import require_memory
 from graphssl.multilevel.settings import Multilevel
 from graphssl.names import FrozenList
-from graphssl.node_features import NodeFeatures
 from graphssl.plugin import Plugin
 from graphssl.priors import balanced, read_priors
 from graphssl.progress import Progress

@@ -15,7 +15,7 @@ from graphssl.explanation import Contradiction, Contribution, contradictions, co
 from graphssl.graph import AffinityGraph
 from graphssl.labelling import Labelling, warn_unreached
 from graphssl.labels import rows_of
-from graphssl.plugin import check_count
+from graphssl.options import check_count
 from graphssl.prediction import Prediction
 from graphssl.problem import Problem
 from graphssl.report import NO_SOLVER, Report

@@ -11,7 +11,7 @@ from graphssl.graph import AffinityGraph
 from graphssl.inputs import undirected_on_host
 from graphssl.labels import NoLabels, Unset, read_labels
 from graphssl.memory import require_memory
-from graphssl.plugin import check_count
+from graphssl.options import check_count
 from graphssl.problem import Method
 from graphssl.progress import Progress
 from graphssl.solvers.solve import Solve

@@ -9,11 +9,12 @@ from graphssl.arrays import Array, zeros
 from graphssl.contracts import checked_weights
 from graphssl.edges import Links
 from graphssl.errors import InputError, listing
+from graphssl.features.matrix import check_metric, read_features
+from graphssl.features.nodes import node_features
 from graphssl.graph import AffinityGraph
 from graphssl.matrices import assemble, clean, oriented
 from graphssl.networks import is_network, read_network
 from graphssl.plugin import Plugin
-from graphssl.points.features import check_metric, node_features, read_features
 from graphssl.progress import Progress
 from graphssl.registry import resolve
 

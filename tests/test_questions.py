@@ -10,9 +10,10 @@ from hypothesis import given, strategies as st
 from sklearn.datasets import make_moons
 
 from benchmarks import inputs
-from graphssl import available, (
+from graphssl import (
     InputError,
     UnreachedWarning,
+    available,
     classify,
     evaluate,
     from_points,

@@ -96,5 +96,5 @@ def test_hnsw_finds_nearly_all_neighbours_of_old_and_new_points():
 
 def test_hnsw_without_faiss_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "faiss", None)
-    with pytest.raises(InputError, match="pip install faiss-cpu"):
+    with pytest.raises(InputError, match=r"needs faiss.*\[faiss\]"):
         from_points(inputs.clusters(100, 32)[0], search="hnsw")

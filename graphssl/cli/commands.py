@@ -15,7 +15,7 @@ from graphssl.cli.options import has_levels
 from graphssl.errors import InputError, listing
 from graphssl.files.writing import NETWORKS, csv_cell, whole, write_csv, writer
 from graphssl.labelling import Labelling
-from graphssl.plugin import check_count
+from graphssl.options import check_count
 from graphssl.registry import installed, resolve
 
 PICTURES = ".png", ".svg", ".pdf"

@@ -14,13 +14,13 @@ import graphssl
 from graphssl import files
 from graphssl.cli.options import POINTS
 from graphssl.errors import InputError, listing
+from graphssl.features.nodes import node_features
 from graphssl.files.matrices import MARKET
 from graphssl.files.source import Source
 from graphssl.files.table import is_number
 from graphssl.inputs import as_graph
 from graphssl.labels import node_attributes, read_labels
 from graphssl.networks import is_network
-from graphssl.points.features import node_features
 from graphssl.registry import resolve
 from graphssl.weighting import reweighted
 
@@ -29,7 +29,7 @@ LARGE = 2**21  # bytes, from which a graph is likely to need the compiled solver
 
 
 def _load_numba() -> None:
-    from graphssl.solvers import kernels
+    from graphssl.compiled import kernels
 
     kernels.row_peaks(0, 0, np.zeros(0, np.uint32), np.zeros(0), np.zeros((0, 2)))
 

@@ -22,7 +22,7 @@ from graphssl.errors import InputError
 from graphssl.files.source import Dialect
 from graphssl.labelling import warn_of
 from graphssl.labels import read_labels
-from graphssl.plugin import check_share
+from graphssl.options import check_share
 from graphssl.problem import Rule
 from graphssl.progress import Progress
 from graphssl.registry import resolve

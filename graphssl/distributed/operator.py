@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphssl.arrays import Array, frozen
+from graphssl.compiled import kernels
+from graphssl.compiled.chunks import WIDTH, csr_arrays
 from graphssl.distributed.blocks import Band, Blocks
 from graphssl.distributed.cluster import Held
-from graphssl.solvers import kernels
-from graphssl.solvers.chunks import WIDTH, csr_arrays
 
 
 class Rows(NamedTuple):

@@ -5,7 +5,6 @@ Rows have no scale of their own here, so scores that fall below 1e-290 are an er
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from graphssl.errors import InputError, SolverError
 from graphssl.progress import Progress
 from graphssl.scores import TIE, TOLERANCE, Scores
 from graphssl.solvers.floating import FINER
-from graphssl.solvers.iterative import DEPTH, LOOK_EVERY
+from graphssl.solvers.iterative import LOOK_EVERY, converge
 from graphssl.solvers.krylov import conjugate_gradients
 from graphssl.solvers.system import Stalled
 
@@ -138,20 +137,13 @@ class Solver:
     def _iterate(
         self, A: DaskOperator, R: Block, goal: Callable[[Block], float], look: float = LOOK_EVERY
     ) -> Block:
-        """As `Iterative._solve`."""
         X = Block(self.map(lambda R: (0 * R[0], None), R.held))
         first = self.most(lambda s, R: row_sums(unpacked(R)) / s.Av, R.held).max()
-        look *= first
-        steps = conjugate_gradients(A, X, R)  # type: ignore[arg-type]
-        for residual in islice(steps, 10 * int(self.blocks.starts[-1]) + 1000):
-            self.progress.advance(status=f"residual {residual / (first or 1):.0e}")
-            if not np.isfinite(residual):
-                break
-            if residual <= look:
-                if residual <= (wanted := max(goal(X), DEPTH * first)):
-                    return X
-                look = max(wanted, residual * LOOK_EVERY)
-        raise Stalled("conjugate gradients did not converge")
+        if first:
+            steps = conjugate_gradients(A, X, R)  # type: ignore[arg-type]
+            most, name = 10 * int(self.blocks.starts[-1]) + 1000, "conjugate gradients"
+            converge(steps, most, first, lambda: goal(X), look, self.progress, name)
+        return X
 
     def _floating(self) -> Held:
         """As `solve_floating`: hold a hub of each component at 0, and then move the mean to 0."""

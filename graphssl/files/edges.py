@@ -67,9 +67,8 @@ def read_edges(
     place = dict(zip(ordered, range(len(ordered)), strict=True))
     i, j = np.fromiter(map(place.__getitem__, names), np.int32, len(names))[codes]
     if directed is None and (kind := table.find(["type"])) is not None:  # as Gephi writes it
-        directed = {text.lower() for text in table.strings(kind).unique().to_pylist()} == {
-            "directed"
-        }
+        kinds = {text.lower() for text in table.strings(kind).unique().to_pylist()}
+        directed = kinds == {"directed"}
     with source.parsing("edges"):
         return edge_graph(ordered, i, j, weights, bool(directed), self_loops)
 

@@ -125,12 +125,9 @@ def _network(parts: Iterable[Labelling], path: Path, G: Any) -> None:
             k: v for k, v in attributes.items() if isinstance(v, str | int | float) or k in nested
         }
 
-    for node, (_, label, confidence) in zip(
-        result.nodes, zip(*_columns(result), strict=True), strict=True
-    ):
-        H.add_nodes_from(
-            [(node, flat(G.nodes[node] | {"predicted": label, "confidence": confidence}))]
-        )
+    for node, label, confidence in zip(result.nodes, *_columns(result)[1:], strict=True):
+        H.add_node(node)
+        H.nodes[node].update(flat(G.nodes[node] | {"predicted": label, "confidence": confidence}))
     H.add_edges_from((u, v, flat(attributes)) for u, v, attributes in G.edges(data=True))
     (nx.write_gexf if gexf else nx.write_graphml_xml)(H, path)
     if found := re.search(rb"[\0-\x08\x0b\x0c\x0e-\x1f]", path.read_bytes()):

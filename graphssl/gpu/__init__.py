@@ -2,11 +2,11 @@
 
 Importing this imports CuPy, or raises an InputError that says how to get it.
 
-card        kernels, memory and uploads
-operator    the operator under the iterations
+card        kernels and uploads
 graphs      symmetry and components
-rows        reductions along short rows
 neighbours  distances, and candidates for the nearest
+
+operator.cu has the kernels of `solvers.gpu`.
 """
 
 from graphssl.errors import InputError

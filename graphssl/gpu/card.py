@@ -1,4 +1,4 @@
-"""The card: its kernels, its free memory, and copies to it."""
+"""The card: its kernels, and copies to it."""
 
 from functools import cache
 from importlib.resources import files
@@ -33,10 +33,6 @@ def each(source: str, name: str, threads: int, *arguments: Any) -> None:
 
 def type_name(array: Any) -> str:
     return {"f": "float", "d": "double"}[array.dtype.char]
-
-
-def free_bytes() -> int:
-    return int(cupy.cuda.runtime.memGetInfo()[0] + cupy.get_default_memory_pool().free_bytes())
 
 
 def upload(W: Sparse) -> Sparse:

@@ -12,7 +12,8 @@ from graphssl.contracts import checked_interpolation, checked_split, unchanged
 from graphssl.errors import InputError, PluginError, listing
 from graphssl.graph import AffinityGraph
 from graphssl.matrices import assemble
-from graphssl.plugin import check_count, misplaced
+from graphssl.options import check_count
+from graphssl.plugin import misplaced
 from graphssl.registry import resolve
 from graphssl.split import Split
 from graphssl.threads import in_parallel

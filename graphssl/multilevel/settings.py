@@ -3,7 +3,7 @@
 from typing import Any
 
 from graphssl.multilevel.scheme import Method, Scheme
-from graphssl.plugin import check_count
+from graphssl.options import check_count
 
 
 class Multilevel:

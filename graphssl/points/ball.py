@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from graphssl.arrays import Array
-from graphssl.points.distances import distances
-from graphssl.points.features import Features
+from graphssl.features.distances import distances
+from graphssl.features.matrix import Features
 from graphssl.points.products import Products
 
 

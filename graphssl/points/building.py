@@ -4,10 +4,10 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from graphssl.errors import InputError
+from graphssl.features.matrix import Features, check_metric, read_features
 from graphssl.graph import AffinityGraph
 from graphssl.labels import Unset
-from graphssl.plugin import check_between, check_count
-from graphssl.points.features import Features, check_metric, read_features
+from graphssl.options import check_between, check_count
 from graphssl.points.fitted import Fitted
 from graphssl.points.neighbourhoods import Ball, Everyone, Given, Nearest, Neighbourhood, usable
 from graphssl.points.search import check_search

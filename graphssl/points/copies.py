@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import issparse
 
 from graphssl.arrays import Array, moved, on_gpu
-from graphssl.points.distances import distances
-from graphssl.points.features import Features
+from graphssl.features.distances import distances
+from graphssl.features.matrix import Features
 
 
 def originals(X: Features) -> Array:

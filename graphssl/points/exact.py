@@ -4,9 +4,9 @@ import numpy as np
 from scipy.sparse import issparse
 
 from graphssl.arrays import Array, on_gpu
+from graphssl.features.distances import distances
+from graphssl.features.matrix import Features, values_of
 from graphssl.points.ball import within
-from graphssl.points.distances import distances
-from graphssl.points.features import Features, values_of
 from graphssl.points.products import Products
 
 SPARE = 4  # candidates beyond k, so that rounding seldom reaches the k-th

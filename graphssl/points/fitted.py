@@ -9,8 +9,8 @@ from scipy.sparse import csr_array, issparse
 from graphssl.arrays import Array, moved, on_gpu, on_host, repeated, zeros
 from graphssl.edges import Links
 from graphssl.errors import InputError, listing
+from graphssl.features.matrix import Features, read_features, stacked
 from graphssl.plugin import Plugin
-from graphssl.points.features import Features, read_features, stacked
 from graphssl.points.neighbourhoods import Neighbourhood
 from graphssl.points.space import Space
 from graphssl.weighting import weigh

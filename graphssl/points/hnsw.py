@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from graphssl.arrays import Array, parts
-from graphssl.errors import InputError
-from graphssl.points.features import Features
+from graphssl.extras import needs
+from graphssl.features.matrix import Features
 from graphssl.progress import Progress
 
 LINKS, BUILD_EFFORT = 16, 40
@@ -18,10 +18,8 @@ BATCH = 2**15
 
 class Hnsw:
     def __init__(self, X: Features) -> None:
-        try:
+        with needs("faiss", "search='hnsw'"):
             import faiss
-        except ImportError:
-            raise InputError("search='hnsw' needs faiss: pip install faiss-cpu") from None
         self.centre = X.mean(axis=0, dtype=float)
         self.unit = float((X.max(axis=0) - self.centre).max()) or 1.0
         self.index: Any = faiss.IndexHNSWFlat(X.shape[1], LINKS)

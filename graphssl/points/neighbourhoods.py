@@ -9,11 +9,11 @@ from scipy.sparse import issparse
 from graphssl.arrays import Array, moved, on_gpu, on_host, repeated, zeros
 from graphssl.edges import Links
 from graphssl.errors import InputError
+from graphssl.features.distances import in_metric
+from graphssl.features.matrix import Features, squared_norms, values_of
 from graphssl.matrices import MOST_ENTRIES, offsets
 from graphssl.memory import require_memory
 from graphssl.points.copies import originals
-from graphssl.points.distances import in_metric
-from graphssl.points.features import Features, squared_norms, values_of
 from graphssl.points.search import Search
 
 BYTES_PER_EDGE = 64  # at the peak, when the graph is made undirected

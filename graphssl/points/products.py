@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from graphssl.arrays import Array, on_gpu, parts
-from graphssl.points.features import Features, squared_norms
+from graphssl.features.matrix import Features, squared_norms
 
 BLOCK = 2**22  # the most distances that are held at once
 CACHED = 2**16  # as many as stay in the cache

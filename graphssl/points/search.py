@@ -9,9 +9,9 @@ import numpy as np
 
 from graphssl.arrays import Array, parts, zeros
 from graphssl.errors import InputError, listing
+from graphssl.features.matrix import Features, values_of
 from graphssl.points.ball import within
 from graphssl.points.exact import exact_nearest, ranked
-from graphssl.points.features import Features, values_of
 from graphssl.points.hnsw import RECALL, Hnsw
 from graphssl.threads import thread_count
 

@@ -4,10 +4,10 @@ import numpy as np
 from scipy.sparse import issparse
 
 from graphssl.arrays import Array, frozen, moved, on_host, parts
+from graphssl.features.matrix import Features, unit_rows
+from graphssl.features.subspace import leading_directions
+from graphssl.features.text import is_text, rarity, tfidf
 from graphssl.points.copies import originals
-from graphssl.points.features import Features, unit_rows
-from graphssl.points.subspace import leading_directions
-from graphssl.points.text import is_text, rarity, tfidf
 
 WIDEST = 3.0  # a column's range, over the lower quartile of the columns' ranges
 FEWEST, MOST = 32, 128  # principal components

@@ -6,5 +6,9 @@ rounds        rows that are too small to resolve beside the others are solved ag
 refinement    passes of any method, each checked against the true residual
 choice        which methods to try
 direct        a sparse factorisation
-iterative     runs an iteration (krylov) over an operator (operator, compiled, kernels, lanes)
+iterative     runs an iteration (krylov) over an operator (operator, compiled, gpu)
+levels        a system on every level of a hierarchy
+cycle         those levels as a preconditioner
+single_pass   Zhang and Wang's one pass through them
+spectrum      the smoothest eigenvectors, for clustering
 """

@@ -7,15 +7,15 @@ from math import inf, log, sqrt
 from graphssl.arrays import largest, zeros
 from graphssl.errors import InputError, listing
 from graphssl.graph import AffinityGraph
-from graphssl.multilevel.cycle import Cycle
-from graphssl.multilevel.levels import Levels
 from graphssl.multilevel.settings import Multilevel
-from graphssl.multilevel.single import SinglePass
 from graphssl.progress import Progress
+from graphssl.solvers.cycle import Cycle
 from graphssl.solvers.direct import Direct, factorisation_seconds
 from graphssl.solvers.iterative import Iterative
 from graphssl.solvers.krylov import bicgstab, conjugate_gradients, jacobi
+from graphssl.solvers.levels import Levels
 from graphssl.solvers.operator import Operator
+from graphssl.solvers.single_pass import SinglePass
 from graphssl.solvers.system import Method, System
 
 Solver = str | Multilevel
@@ -64,7 +64,7 @@ class Choice:
     @cached_property
     def operator(self) -> Operator:
         if self.gpu:
-            from graphssl.gpu.operator import GpuOperator
+            from graphssl.solvers.gpu import GpuOperator
 
             return GpuOperator(self.system)
         if self.small:

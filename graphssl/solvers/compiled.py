@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from graphssl.arrays import Array, Sparse, frozen, parts
+from graphssl.compiled import kernels
+from graphssl.compiled.chunks import WIDTH, chunk_starts, csr_arrays, on_chunks
 from graphssl.graph import AffinityGraph
 from graphssl.names import Selection
-from graphssl.solvers import kernels
-from graphssl.solvers.chunks import WIDTH, chunk_starts, csr_arrays, on_chunks
 from graphssl.solvers.operator import Multiplier, Operator
 from graphssl.solvers.system import System
 from graphssl.threads import in_parallel

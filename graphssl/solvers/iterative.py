@@ -76,17 +76,30 @@ class Iterative:
         first = self.A.subtract(R, np.zeros(R.shape[1]), R)[1].sum()
         if first == 0:
             return X
-        look *= first
-        for residual in islice(self.iteration(self.A, X, R), self.steps):
-            self.progress.advance(status=f"residual {residual / first:.0e}")
-            if not residual < DIVERGED * first:
-                raise Stalled(f"{self.name} diverged")
-            if residual <= look:
-                wanted = max(goal(X), DEPTH * first)
-                if residual > wanted:
-                    look = max(wanted, residual * LOOK_EVERY)
-                elif np.isfinite(X).all():
-                    return X
-                else:
-                    raise Stalled(f"{self.name} diverged")
-        raise Stalled(f"{self.name} did not converge in {self.steps:,} steps")
+        steps = self.iteration(self.A, X, R)
+        converge(steps, self.steps, first, lambda: goal(X), look, self.progress, self.name)
+        if not np.isfinite(X).all():
+            raise Stalled(f"{self.name} diverged")
+        return X
+
+
+def converge(
+    residuals: Iterator[float],
+    steps: int,
+    first: float,
+    goal: Callable[[], float],
+    look: float,
+    progress: Progress,
+    name: str,
+) -> None:
+    """Take steps until the residual is under the goal, which is costly and so seldom asked for."""
+    look *= first
+    for residual in islice(residuals, steps):
+        progress.advance(status=f"residual {residual / first:.0e}")
+        if not residual < DIVERGED * first:
+            raise Stalled(f"{name} diverged")
+        if residual <= look:
+            if residual <= (wanted := max(goal(), DEPTH * first)):
+                return
+            look = max(wanted, residual * LOOK_EVERY)
+    raise Stalled(f"{name} did not converge in {steps:,} steps")

@@ -10,7 +10,7 @@ from scipy.sparse import eye_array
 from graphssl.arrays import Array, scaled
 from graphssl.classification import classify
 from graphssl.inputs import undirected_on_host
-from graphssl.plugin import check_between
+from graphssl.options import check_between
 from graphssl.walks.entries import chosen, inverse, require_square, solved_entries, units
 
 

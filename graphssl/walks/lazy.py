@@ -9,7 +9,7 @@ from scipy.sparse import diags_array
 from graphssl.arrays import Array, Sparse
 from graphssl.graph import AffinityGraph
 from graphssl.inputs import undirected_on_host
-from graphssl.plugin import check_between
+from graphssl.options import check_between
 
 
 def check_laziness(alpha: float) -> None:

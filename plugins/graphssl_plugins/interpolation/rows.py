@@ -33,15 +33,8 @@ def averaged(W: Any, P: Any, split: Split, truncate: int | None) -> Any:
     old = P.indptr, P.indices, P.data, P.shape[1]
 
     def work(first: int, last: int) -> None:
-        run(
-            _average,
-            W,
-            *old,
-            first + np.flatnonzero(~split.coarse[first:last]),
-            starts,
-            columns,
-            values,
-        )
+        rows = first + np.flatnonzero(~split.coarse[first:last])
+        run(_average, W, *old, rows, starts, columns, values)
 
     in_parallel(work, len(counts), 10 * W.nnz)
     result = csr_array((values, columns, starts), shape=P.shape)

@@ -29,6 +29,9 @@ from graphssl_plugins.propagation.beliefs import (
 VOTES, FADING, ECHO = 5.3, 0.43, 1.35
 WALK, SURE, OWN, SHARE = 0.8, 15.0, 4.8, 2.15
 SHARPNESS = 0.25
+# The powers by which a class's votes are divided: of its share, its own power and all classes'.
+RARE, QUIET, LEVEL = 0.44, 0.27, 0.23
+MANY = 0.36  # and the power of the number of classes by which they are multiplied
 FAINT = 2e-3  # votes that vary less than this are not magnified
 ABSORBED = 0.2  # labels end walks, so that these are short wherever labels are dense
 NOISE = 1e-4  # a lead this small is within the solver's error
@@ -104,9 +107,9 @@ class Votes:
         usual = mean(H, self.ends)
         H -= self.echo * (q - usual)  # what its neighbours believe only because it does
         H -= usual
-        H /= (usual + TINY) ** 0.44
+        H /= (usual + TINY) ** RARE
         # A class whose votes vary little is small or diffuse, and would be drowned by the others.
         power = np.einsum("i,ij,ij->j", self.nodes, contrast(H), H) + FAINT
-        H *= weight * min(H.shape[1], 8) ** 0.36 / (power**0.27 * power.mean() ** 0.23)
+        H *= weight * min(H.shape[1], 8) ** MANY / (power**QUIET * power.mean() ** LEVEL)
         H *= self.trust
         return H

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from graphssl.arrays import Array, Sparse, on_gpu, scaled
-from graphssl.points.features import Features, unit_rows, values_of
+from graphssl.features.matrix import Features, unit_rows, values_of
 
 FEWEST = 50  # columns in use
 FULLEST = 0.15  # the share of their entries that is not 0; pictures of digits have more

@@ -7,8 +7,8 @@ depend on the graph alone, so no result depends on the number of threads.
 import numpy as np
 
 from graphssl.arrays import Array
+from graphssl.compiled.lanes import load, peak, prefetch, store, zero
 from graphssl.jit import kernel
-from graphssl.solvers.lanes import load, peak, prefetch, store, zero
 
 Width = tuple[int, ...]
 AHEAD = np.uint64(24)  # edges between asking for a row and using it

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from graphssl.arrays import Array, Sparse, frozen, parts, zeros
-from graphssl.solvers import kernels
+from graphssl.compiled import kernels
 from graphssl.threads import in_parallel
 
 WIDTH = 10  # the most columns in a block; each even width is compiled separately

@@ -8,8 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from graphssl.arrays import Array
-from graphssl.points.features import Features, node_features, squared_norms, values_of
-from graphssl.points.text import is_text, rarity, root_counts, tfidf
+from graphssl.features.matrix import Features, squared_norms, values_of
+from graphssl.features.nodes import node_features
+from graphssl.features.text import is_text, rarity, root_counts, tfidf
 
 T = TypeVar("T")
 

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import issparse
 
 from graphssl.arrays import Array, frozen, on_gpu, parts, zeros
+from graphssl.features.matrix import Features, squared_norms
 from graphssl.jit import kernel
-from graphssl.points.features import Features, squared_norms
 from graphssl.threads import in_parallel
 
 SMALL = 2**22  # numbers that NumPy gets through before numba could be imported

@@ -1,0 +1,6 @@
+"""The numba loops over a sparse matrix. Importing any of them imports numba.
+
+lanes    a row of scores as one SIMD value
+kernels  the loops
+chunks   run them on all cores
+"""

@@ -1,0 +1,9 @@
+"""Matrices with one row a node: points, words or profiles.
+
+matrix     read and check one
+nodes      take one from a node attribute, a mapping or a table, in node order
+scaled     the forms that rules use
+text       counts of words
+subspace   leading directions
+distances  true distances between given pairs
+"""
