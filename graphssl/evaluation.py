@@ -44,9 +44,11 @@ class Evaluation(dict[str, Score]):
 
     @property
     def best(self) -> str:
+        """The name of the most accurate rule."""
         return next(iter(self))
 
     def to_frame(self) -> Any:
+        """A pandas DataFrame indexed by rule."""
         import pandas as pd
 
         return pd.DataFrame(list(self.values()), pd.Index(list(self), name="rule"))

@@ -43,15 +43,19 @@ class Labelling:
 
     def annotate(self, G: Any, name: str = "predicted") -> None:
         """Write each node's class to the attribute `name`. An unreached node is left without it."""
-        for node in self.nodes:
-            if node not in G:
-                raise InputError(f"Node {node!r} of this result is not in the graph.")
-        attributes = dict(G.nodes.items())
-        for node, label in self.labels.items():
-            if label is None:
-                attributes[node].pop(name, None)  # NetworkX's writers reject None
+        attributes = dict(G.nodes(data=True))
+        try:
+            found = list(map(attributes.__getitem__, self.nodes))
+        except KeyError as error:
+            raise InputError(
+                f"Node {error.args[0]!r} of this result is not in the graph."
+            ) from None
+        classes = list(self.classes)
+        for data, column in zip(found, self.columns.tolist(), strict=True):
+            if column < 0:
+                data.pop(name, None)  # NetworkX's writers reject None
             else:
-                attributes[node][name] = label
+                data[name] = classes[column]
 
     def to_frame(self) -> Any:
         """A pandas DataFrame indexed by node, with the columns label and confidence."""

@@ -35,6 +35,7 @@ class Scores:
 
     @property
     def values(self) -> Array:
+        """Plain n x c numbers."""
         return self.unscaled(self.rows)
 
     @property

@@ -56,6 +56,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.rule_options, self.graph_options = rule_options, graph_options
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Label every sample from those whose y is not -1."""
         X, y = validate_data(self, X, y, accept_sparse="csr")
         labelled = (y != -1) & (y != "-1") if y.dtype.kind in "OU" else y != -1
         check_classification_targets(y[labelled])
@@ -89,6 +90,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.result_.probabilities
 
     def predict_proba(self, X: Any) -> Array:
+        """Each new sample's probabilities, in the order of `classes_`."""
         return self._prediction(X).probabilities
 
     def predict(self, X: Any) -> Array:

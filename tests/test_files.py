@@ -11,7 +11,15 @@ from hypothesis import given, strategies as st
 from scipy import io, sparse
 
 from graphssl import FileWarning, InputError, classify, from_matrix, from_networkx
-from graphssl.files import Dialect, read_graph, read_labels, read_nodes, read_points, write_result
+from graphssl.files import (
+    Dialect,
+    headers,
+    read_graph,
+    read_labels,
+    read_nodes,
+    read_points,
+    write_result,
+)
 
 EDGES = [("007", "NA", 0.5), ("NA", "1.0", 2), ("1.0", "Zoë", 1.25), ("Zoë", "007", 3)]
 CLEAN = {
@@ -307,3 +315,36 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(InputError, match="XML cannot hold"):
         write_result(classify(G, {"a": 1}), path, G)
     assert ([*tmp_path.iterdir()], path.read_text()) == ([path], "old")
+
+
+ODD_LINES = [
+    "",
+    "7{0}8{0}",
+    "{0}",
+    ";{0}|",
+    "7{0}{0}8",
+    " 7 {0} é ",
+    "7",
+    "7{0}8{0}9{0}1",
+    "# 1",
+    '"7"{0}8',
+]
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t", " ", ";"])
+@pytest.mark.parametrize("odd", ["7{0}8", *ODD_LINES])
+def test_a_long_file_is_read_as_a_short_one_is(tmp_path, monkeypatch, delimiter, odd):
+    lines = [f"{k}{delimiter}{k + 1}" for k in range(400)]
+    lines[350] = odd.format(delimiter)
+    (path := tmp_path / "edges.txt").write_text("A title\n\n" + "\n".join(lines) + "\n", "utf-8")
+
+    def read():
+        try:
+            graph = read_graph(path)
+        except InputError as error:
+            return str(error)
+        return graph.nodes, graph.weights.toarray().tolist()
+
+    quickly = read()
+    monkeypatch.setattr(headers, "HEAD", 1000)
+    assert quickly == read()

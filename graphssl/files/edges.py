@@ -63,9 +63,13 @@ def read_edges(
 
     first = np.full(len(names), 2 * m)
     first[codes.T.ravel()[::-1]] = np.arange(2 * m)[::-1]
-    ordered = list(dict.fromkeys([*nodes, *map(names.__getitem__, np.argsort(first).tolist())]))
-    place = dict(zip(ordered, range(len(ordered)), strict=True))
-    i, j = np.fromiter(map(place.__getitem__, names), np.int32, len(names))[codes]
+    order = np.argsort(first)
+    ordered, place = list(map(names.__getitem__, order.tolist())), np.argsort(order)
+    if nodes:
+        ordered = list(dict.fromkeys([*nodes, *ordered]))
+        row_of = dict(zip(ordered, range(len(ordered)), strict=True))
+        place = np.array(list(map(row_of.__getitem__, names)))
+    i, j = place.astype(np.int32)[codes]
     if directed is None and (kind := table.find(["type"])) is not None:  # as Gephi writes it
         kinds = {text.lower() for text in table.strings(kind).unique().to_pylist()}
         directed = kinds == {"directed"}

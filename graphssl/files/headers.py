@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from graphssl.errors import InputError
 from graphssl.files.arrow import strings, take, to_numpy
+from graphssl.files.bulk import cut, regular
 from graphssl.files.cells import Cells, split
 from graphssl.files.formulas import unescaped
 from graphssl.files.source import Source
@@ -16,6 +17,7 @@ from graphssl.files.table import PARQUET, Table, is_number, read_parquet
 
 TOP = 12  # rows among which a header is sought
 SAMPLE = 50  # rows that show what the data is like
+HEAD = 300  # lines, which show how the file is written
 
 
 class NoRows(InputError):
@@ -31,31 +33,21 @@ def read_table(
     """`is_header` knows a header by its words. If it knows none, `judge` rules on the first row."""
     if source.suffix in PARQUET:
         return read_parquet(source)
-    cells = split(source, tidy(source.text()))
+    text = tidy(source.text())
+    head, rest = cut(text, HEAD)
+    cells = split(source, head)
+    if rest and len(cells.lines) < SAMPLE:  # the head is nearly all comments
+        cells, rest = split(source, text), ""
     if not len(cells.lines):
         raise NoRows(source.error("it has no rows."))
-    top = [cells.row(i) for i in range(min(len(cells.lines), SAMPLE))]
-    width = max(Counter(map(len, top)).most_common(), key=lambda pair: pair[::-1])[0]
-    headers = [i for i, row in enumerate(top[:TOP]) if is_header(row) and _no_data(top, i)]
-    headed = source.dialect.header
-    if headers and headed is not False:
-        first, headed = headers[0], True
-        if first and len(top[first]) < width and headers[1:]:  # a title that has a header's words
-            first = headers[1]
-    else:
-        first = _after_title(top, width)
-    names = top[first]
-    rows = top[first + 1 :]
-    if (
-        headed
-        and rows
-        and cells.quoted
-        and all(row[:1] == [str(k)] and len(row) == len(names) + 1 for k, row in enumerate(rows, 1))
-    ):
-        names = ["", *names]  # R writes no name for its column of row numbers
-    table = _columns(
-        source, cells, first + bool(headed), len(names) if headed else width, bool(headed)
-    )
+    names, headed, first, width = _layout(cells, is_header, source.dialect.header)
+    table = _columns(source, cells, first, width, bool(headed))
+    if rest and (more := regular(rest, cells.delimiter, len(table.columns))):
+        pairs = zip(table.columns, more, strict=True)
+        table.columns = [pa.concat_arrays([top, *below.chunks]) for top, below in pairs]
+        table.lines = np.append(table.lines, HEAD + 1 + np.arange(len(more[0])))
+    elif rest:
+        table = _columns(source, split(source, text), first, width, bool(headed))
     if headed is None and judge(table):
         names, headed, table = table.first(), True, table.only(np.arange(1, len(table.lines)))
     if headed:
@@ -64,6 +56,28 @@ def read_table(
     if not len(table.lines):
         raise NoRows(source.error("it has no rows below its header."))
     return _without_comments(table, cells.quoted)
+
+
+def _layout(
+    cells: Cells, is_header: Callable[[list[str]], bool], headed: bool | None
+) -> tuple[list[str], bool | None, int, int]:
+    """The row after any title, whether that is a header, and the data's first row and width."""
+    top = [cells.row(i) for i in range(min(len(cells.lines), SAMPLE))]
+    width = max(Counter(map(len, top)).most_common(), key=lambda pair: pair[::-1])[0]
+    headers = [i for i, row in enumerate(top[:TOP]) if is_header(row) and _no_data(top, i)]
+    if headers and headed is not False:
+        first, headed = headers[0], True
+        if first and len(top[first]) < width and headers[1:]:  # a title that has a header's words
+            first = headers[1]
+    else:
+        first = _after_title(top, width)
+    names, *rows = top[first:]
+    if not headed:
+        return names, headed, first, width
+    numbered = (row[:1] == [str(k)] and len(row) == len(names) + 1 for k, row in enumerate(rows, 1))
+    if rows and cells.quoted and all(numbered):
+        names = ["", *names]  # R writes no name for its column of row numbers
+    return names, headed, first + 1, len(names)
 
 
 def words_over_numbers(table: Table) -> bool:

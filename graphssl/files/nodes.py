@@ -115,7 +115,7 @@ def read_points(path: AnyPath, label: str | None = None, dialect: Dialect | None
         ]
     ):
         raise source.error("it has no column of numbers.")
-    X = np.column_stack(numbers(table, which))
+    X = np.array(numbers(table, which)).T
     nodes = row_names(source, len(X)) if key is None else _distinct_names(table, key)
     labels = None if j is None else {v: c for v, c in zip(nodes, table.texts(j), strict=True) if c}
     return Points(X, nodes, labels)

@@ -10,26 +10,31 @@ from graphssl.arrays import Array
 from graphssl.files.arrow import to_numpy
 from graphssl.files.formulas import NUMBER
 from graphssl.files.table import Table
+from graphssl.threads import in_parallel
 
 
 def numbers(table: Table, which: list[int], empty: float | None = None) -> list[Array]:
     """Some columns, as finite numbers. An empty cell is `empty`, or else an error."""
     typed = {j for j in which if not _is_text(table.columns[j])}
     mark = _decimal_mark(table, [j for j in which if j not in typed])
-    columns = []
-    for j in which:
-        if j in typed:
-            with table.source.parsing("a table of numbers"):
-                column = table.columns[j].cast(pa.float64(), safe=False)
-            values = column.fill_null(np.nan if empty is None else empty).to_numpy()
-        else:
-            values = _parsed(table.strings(j), mark, empty)
+    columns: list[Any] = list(which)
+
+    def read(start: int, stop: int) -> None:
+        for k, j in enumerate(which[start:stop], start):
+            if j in typed:
+                with table.source.parsing("a table of numbers"):
+                    column = table.columns[j].cast(pa.float64(), safe=False)
+                columns[k] = column.fill_null(np.nan if empty is None else empty).to_numpy()
+            else:
+                columns[k] = _parsed(table.strings(j), mark, empty)
+
+    in_parallel(read, len(which), 10 * len(which) * len(table.lines))
+    for j, values in zip(which, columns, strict=True):
         if not (finite := np.isfinite(values)).all():
             row = int(finite.argmin())
             cell = table.columns[j][row].as_py()
             found = "nothing" if cell in ("", None) else repr(cell)
             raise table.error(f"column {table.title(j)!r} has {found} in place of a number.", row)
-        columns.append(values)
     return columns
 
 
@@ -59,6 +64,8 @@ def _decimal_mark(table: Table, which: list[int]) -> str:
     other, doubt = "." if usual == "," else ",", None
     for j in which:
         cells = table.strings(j)
+        if other.encode() not in bytes(cells.buffers()[2] or b""):  # all its text, at one look
+            continue
         rows = np.flatnonzero(to_numpy(pc.match_substring(cells, other)))
         if not len(rows):
             continue

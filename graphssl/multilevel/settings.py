@@ -14,7 +14,8 @@ class Multilevel:
             solution's classes. False is Zhang and Wang's single pass: coarsen, solve at the top,
             and refine. That is approximate.
         sweeps: For the single pass, the smoothing sweeps after each refinement. The paper has 0.
-        levels, coarsening, interpolation, coarse_weights, **options: As for `coarsen`.
+
+    The other arguments are those of `coarsen`.
     """
 
     def __init__(

@@ -14,8 +14,8 @@ def within(X: Features, Q: Features, radius: Array) -> Iterator[tuple[Array, Arr
     """Blocks of (query, point, distance), for the points within each query's radius."""
     products = Products(X, Q, float)
     limit = radius**2 + products.error(radius)
-    for part, squares in products.blocks():
-        query, point = np.nonzero(squares <= limit[part, None])
+    for part in products.parts():
+        query, point = np.nonzero(products.squares(part) <= limit[part, None])
         query += part.start
         distance = distances(Q, query, X, point)
         inside = distance <= radius[query]

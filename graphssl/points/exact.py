@@ -8,6 +8,7 @@ from graphssl.features.distances import distances
 from graphssl.features.matrix import Features, values_of
 from graphssl.points.ball import within
 from graphssl.points.products import Products
+from graphssl.threads import in_parallel, serial_blas
 
 SPARE = 4  # candidates beyond k, so that rounding seldom reaches the k-th
 SMALL = 2**22  # pairs that NumPy gets through before numba could be imported
@@ -86,12 +87,20 @@ def _partitioned_candidates(
     # than sorting their indices. That only rounds them down, which is the safe side.
     columns = np.arange(len(products.norms), like=last)
     mask = 2 ** len(columns).bit_length() - 1
-    for part, squares in products.blocks():
-        if own is not None:
-            squares[np.arange(len(squares), like=last), own[part]] = np.inf
-        keys = squares.view(np.int64)
-        keys &= ~mask
-        keys |= columns
-        keys.partition(count - 1, axis=1)
-        found[part], last[part] = keys[:, :count] & mask, (keys[:, count - 1] & ~mask).view(float)
+    blocks = products.parts()
+
+    def work(start: int, stop: int) -> None:
+        for part in blocks[start:stop]:
+            squares = products.squares(part)
+            if own is not None:
+                squares[np.arange(len(squares), like=last), own[part]] = np.inf
+            keys = squares.view(np.int64)
+            keys &= ~mask
+            keys |= columns
+            keys.partition(count - 1, axis=1)
+            found[part] = keys[:, :count] & mask
+            last[part] = (keys[:, count - 1] & ~mask).view(float)
+
+    with serial_blas():
+        in_parallel(work, len(blocks), 0 if on_gpu(last) else len(last) * len(columns))
     return found, last

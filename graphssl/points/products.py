@@ -1,7 +1,6 @@
 """Squared distances from inner products: fast, but only to within a known error."""
 
 import os
-from collections.abc import Iterator
 
 import numpy as np
 from scipy.sparse import issparse
@@ -34,6 +33,7 @@ class Products:
             self.unit = 2.0 ** np.frexp(reach)[1] if not 1e-8 < reach < 1e8 else 1.0
             X, Q = (None if A is None else self._centred(A, centre, dtype) for A in (X, Q))
         self.points, self.queries = X, X if Q is None else Q
+        self.across = X.T.tocsr() if issparse(X) else X.T
         self.norms = squared_norms(X)
         self.query_norms = self.norms if Q is None else squared_norms(Q)
 
@@ -49,15 +49,17 @@ class Products:
         span = 2 * np.sqrt(self.query_norms) + radius / self.unit
         return np.asarray((self.precision * span**2 + 1e-36) * self.unit**2, like=span)
 
-    def blocks(self) -> Iterator[tuple[slice, Array]]:
-        """Some queries at a time, and their squared distances to all points."""
-        across = self.points.T.tocsr() if issparse(self.points) else self.points.T
+    def parts(self) -> list[slice]:
+        """The queries, as many at a time as `squares` should be asked for."""
         n = len(self.norms)
-        rows = 32 * BLOCK // n if on_gpu(across) else max(CACHED // n, min(128, BLOCK // n))
-        for part in parts(len(self.query_norms), rows):
-            squares = self.queries[part] @ across
-            squares = squares.toarray() if issparse(squares) else squares.astype(float, copy=False)
-            squares *= -2
-            squares += self.norms
-            squares += self.query_norms[part, None]
-            yield part, squares if self.unit == 1 else squares * self.unit**2
+        rows = 32 * BLOCK // n if on_gpu(self.norms) else max(CACHED // n, min(64, BLOCK // n))
+        return parts(len(self.query_norms), rows)
+
+    def squares(self, part: slice) -> Array:
+        """Some queries' squared distances to all points."""
+        squares = self.queries[part] @ self.across
+        squares = squares.toarray() if issparse(squares) else squares.astype(float, copy=False)
+        squares *= -2
+        squares += self.norms
+        squares += self.query_norms[part, None]
+        return np.asarray(squares if self.unit == 1 else squares * self.unit**2, like=squares)

@@ -1,10 +1,12 @@
 """Property tests for your own plugins. It needs the extra `testing`.
 
-strategies   Hypothesis strategies for graphs, point sets and labelled problems
-case         one input, and the code that rebuilds it
-running      run a plugin of each kind on a case
-properties   what every plugin must satisfy, and the theorems that one may claim
-checks       search for the smallest input that breaks a property
+Its modules::
+
+    strategies   Hypothesis strategies for graphs, point sets and labelled problems
+    case         one input, and the code that rebuilds it
+    running      run a plugin of each kind on a case
+    properties   what every plugin must satisfy, and the theorems that one may claim
+    checks       search for the smallest input that breaks a property
 """
 
 from graphssl.extras import needs
