@@ -1,4 +1,4 @@
-"""Run the benchmarks, and put their tables into docs/benchmarks.md."""
+"""Run the benchmarks, and put their tables and plots into the docs."""
 
 import argparse
 import re
@@ -11,16 +11,19 @@ from benchmarks import (
     distributed,
     doors,
     features,
+    functions,
     gpu,
     graphs,
     machine,
     multilevel,
+    peers,
+    pictures,
     points,
     startup,
     walks,
 )
 
-PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
+DOCS = Path(__file__).parent.parent / "docs"
 TABLES = {
     "machine": machine.machine,
     "accuracy": accuracy.beside_published_peers,
@@ -35,6 +38,15 @@ TABLES = {
     "growth": graphs.growth,
     "startup": startup.startup,
     "doors": doors.doors,
+    "peers-networkx": peers.on_networks,
+    "peers-matrix": peers.on_matrices,
+    "peers-points": peers.on_points,
+    "peers-files": peers.on_files,
+    "functions": functions.on_graphs,
+    "functions-labels": functions.on_labels,
+    "functions-points": functions.on_points,
+    "pictures": pictures.pictures,
+    "usps": pictures.usps,
     "dask": distributed.solve,
     "dask-bytes": distributed.traffic,
     "dask-large": distributed.large,
@@ -67,7 +79,8 @@ def main():
             print("skipped: it needs GRAPHSSL_DATA or a GPU")
             continue
         place = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        PAGE.write_text(place.sub(text + "\n", PAGE.read_text("utf-8"), count=1), "utf-8")
+        for page in DOCS / "benchmarks.md", DOCS / "papers.md":
+            page.write_text(place.sub(text + "\n", page.read_text("utf-8"), count=1), "utf-8")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ import graphssl
 from benchmarks import inputs
 from benchmarks.measure import duration, race, table
 
+COMMAND = "-m graphssl classify edges.csv --labels labels.csv -o ours.csv".split()  # noqa: SIM905
 SCRIPT = """
 import csv, networkx as nx
 G = nx.Graph()
@@ -46,7 +47,6 @@ def _doors():
     rows = inputs.draw(y, 1000)
     with tempfile.TemporaryDirectory() as folder:
         run = partial(subprocess.run, cwd=folder, check=True, capture_output=True)
-        command = "-m graphssl classify edges.csv --labels labels.csv -o ours.csv".split()  # noqa: SIM905
         for title, name, weights in ("integers", "{}", ""), ("names, weights", "user{}", ",{:.3f}"):
             line = f"{name},{name}{weights}\n"
             lines = (
@@ -59,7 +59,7 @@ def _doors():
             Path(folder, "labels.csv").write_text(
                 "".join(f"{name.format(i)},c{y[i]}\n" for i in rows)
             )
-            ours, theirs = (partial(run, [sys.executable, *a]) for a in (command, ["-c", SCRIPT]))
+            ours, theirs = (partial(run, [sys.executable, *a]) for a in (COMMAND, ["-c", SCRIPT]))
             yield _row(f"File to file, {title}", ours, "a NetworkX script", theirs)
 
     G = nx.empty_graph(len(y))

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from graphssl.threads import thread_count
 
+OTHERS = "scikit-network faiss-cpu quadprog pyamg approx-chol pandas pyarrow dask torch".split()  # noqa: SIM905
+
 
 def describe(*packages):
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
@@ -18,5 +20,5 @@ def describe(*packages):
 
 
 def machine():
-    print(text := describe("networkx", "graphlearning", "scikit-learn", "faiss-cpu", "quadprog"))
+    print(text := describe("networkx", "graphlearning", "scikit-learn", *OTHERS))
     return text

@@ -24,6 +24,16 @@ def race(*jobs, rounds=5, patience=5.0, least=2):
     return best, results
 
 
+def best(job, warm=True, rounds=15, patience=0.15):
+    """One job's best time and last result. A `warm` job has first run once, to fill its caches."""
+    times, result = [], job() if warm else None
+    while len(times) < rounds and sum(times) < patience:
+        started = time.perf_counter()
+        result = job()
+        times.append(time.perf_counter() - started)
+    return min(times), result
+
+
 def in_new_process(function, *arguments):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
