@@ -164,3 +164,18 @@ def test_the_papers_page_names_tests_that_exist():
     names = re.findall(r"`(test_\w+)`", (ROOT / "docs" / "papers.md").read_text("utf-8"))
     assert len(names) > 30
     assert [name for name in names if f"def {name}" not in source] == []
+
+
+def test_the_reference_has_every_public_name():
+    listed = set(re.findall(r":: graphssl\.(\w+)", (ROOT / "docs" / "api.rst").read_text("utf-8")))
+    assert set(graphssl.__all__) - listed == {"Array", "hookimpl"}  # which have no docstring
+
+
+def test_every_benchmark_has_its_place_in_the_docs():
+    places = re.findall(
+        r"<!-- ([\w-]+) -->\n(?!<!--)", "".join(p.read_text("utf-8") for p in PAGES)
+    )
+    tables = re.findall(
+        r'(?m)^    "([\w-]+)": ', (ROOT / "benchmarks/__main__.py").read_text("utf-8")
+    )
+    assert set(places) - {"end"} == set(tables) - {"pictures"}
