@@ -42,8 +42,8 @@ def read_labels(
 ) -> Labels:
     if not isinstance(unlabeled, Hashable):
         raise InputError(f"unlabeled must be one value, such as -1 or '?', not {unlabeled!r}.")
-    rows, given = entries(labels, nodes, G)
     markers = {unlabeled}
+    rows, given = entries(labels, nodes, G, markers)
     if isinstance(given, list) and any(issubclass(t, Mapping) for t in set(map(type, given))):
         return _soft(rows, given, nodes, markers)
     values, codes = _distinct(rows, given, nodes)
@@ -98,17 +98,19 @@ def _soft(
     return Labels(classes, np.array(list(kept)), soft.argmax(axis=1), soft)
 
 
-def entries(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, Any]:
+def entries(
+    labels: Any, nodes: Sequence[Hashable], G: Any, markers: Iterable[Hashable] = ()
+) -> tuple[Array, Any]:
     """The rows that were given a value, and those values as a list or an array of numbers."""
     if isinstance(labels, str):
         return np.arange(len(nodes)), _attribute(G, labels)
-    if hasattr(labels, "unreached"):
+    if hasattr(type(labels), "unreached"):
         raise InputError("labels is a result. Pass the labels that it was made from.")
     if hasattr(labels, "columns"):
         raise InputError("labels is a table. Pass one of its columns, indexed by node.")
     if hasattr(labels, "items"):  # a mapping or a Series
         values = labels.tolist() if hasattr(labels, "tolist") else list(labels.values())
-        return _named(list(labels.keys()), values, nodes, table=hasattr(labels, "iloc"))
+        return _named(list(labels.keys()), values, nodes, markers, table=hasattr(labels, "iloc"))
 
     if hasattr(labels, "isna"):  # a pandas array, whose integers NumPy would make floats
         labels = labels.tolist()
@@ -136,12 +138,18 @@ def entries(labels: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, Any]
 
 
 def _named(
-    keys: list[Any], values: list[Any], nodes: Sequence[Hashable], table: bool
+    keys: list[Any],
+    values: list[Any],
+    nodes: Sequence[Hashable],
+    markers: Iterable[Hashable],
+    table: bool,
 ) -> tuple[Array, list[Any]]:
     """A table of all the nodes may list some that are on no edge, if it gives them no label."""
     with suppress(InputError):
         return rows_of(keys, nodes, "labelled"), values
-    kept = [k for k, value in enumerate(values) if not (_hashable(value) and missing(value, ()))]
+    kept = [
+        k for k, value in enumerate(values) if not (_hashable(value) and missing(value, markers))
+    ]
     try:
         return rows_of([keys[k] for k in kept], nodes, "labelled"), [values[k] for k in kept]
     except InputError as error:

@@ -107,11 +107,17 @@ class Logits(Scores):
         return cls(values, nothing, nothing + TIE, None, possible)
 
 
-def softmax(logits: Array, possible: Array) -> Array:
-    """Rows that sum to 1 over the possible classes. It overwrites `logits`."""
+def softmax(logits: Array, possible: Array, rough: bool = False) -> Array:
+    """Rows that sum to 1 over the possible classes. It overwrites `logits`.
+
+    `rough` is right to 7 digits, and twice as quick.
+    """
     if not possible.all():
         logits -= ~possible * (np.finfo(float).max / 2)
     logits -= row_max(logits)[:, None]
-    np.exp(logits, out=logits)
+    if rough:
+        logits[:] = np.exp(np.maximum(logits, -80, out=logits).astype(np.float32))
+    else:
+        np.exp(logits, out=logits)
     logits /= row_sums(logits)[:, None]
     return logits

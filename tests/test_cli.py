@@ -194,23 +194,30 @@ def test_a_table_whose_last_column_is_mostly_empty(run, papers):
 
 
 @pytest.mark.parametrize("features", ["title", "texts.csv", "pairs.csv"])
+@pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
 def test_words_from_a_column_or_a_file(run, papers, features):
     titles = pd.read_csv("papers.csv").set_index("id").title
     titles.to_csv("texts.csv")
     titles.dropna().str.split().explode().to_csv("pairs.csv")
     out, _ = run(f"classify cites.csv --nodes papers.csv --label-attr field --features {features}")
     assert fields(out)["e"] == "biology"
+    line = "classify cites.csv --nodes papers.csv --label-attr field --weighting gaussian"
+    assert fields(run(f"{line} --features {features}")[0])["b"] == "biology"
 
 
 def test_a_column_of_numbers_as_features(run, papers):
     line = "classify cites.csv --nodes papers.csv --label-attr field --rule logistic --features"
     assert fields(run(f"{line} year")[0])["e"] == "astronomy"
     assert "no column 'yaer'" in run(f"{line} yaer", 1)[1]
+    Path("years.csv").write_text("id,year\na,1990\nb,NA\nc,NA\n")
+    assert "'NA' in place of a number" in run(f"{line} years.csv", 1)[1]
 
 
 def test_suggest_lists_what_the_library_does(run):
-    graph = graphssl.files.read_graph("karate.csv")
-    for flags, labels in ("", None), ("--labels karate-labels.csv", {"0": "a", "33": "b"}):
+    given = {"0": "a", "33": "b"}
+    tables = (f"--{flag} karate-labels.csv" for flag in ("labels", "nodes"))
+    for flags, labels in ("", None), *((table, given) for table in tables):
+        graph = graphssl.files.read_graph("karate.csv", nodes=given if "nodes" in flags else ())
         out, _ = run(f"suggest karate.csv 3 {flags}")
         assert out.split() == ["node", *graphssl.suggest(graph, labels, 3)]
 

@@ -332,10 +332,10 @@ ODD_LINES = [
 
 
 @pytest.mark.parametrize("delimiter", [",", "\t", " ", ";"])
-@pytest.mark.parametrize("odd", ["7{0}8", *ODD_LINES])
+@pytest.mark.parametrize("odd", ["7{0}8", "\ufeff7{0}8", *ODD_LINES])
 def test_a_long_file_is_read_as_a_short_one_is(tmp_path, monkeypatch, delimiter, odd):
     lines = [f"{k}{delimiter}{k + 1}" for k in range(400)]
-    lines[350] = odd.format(delimiter)
+    lines[298] = lines[350] = odd.format(delimiter)
     (path := tmp_path / "edges.txt").write_text("A title\n\n" + "\n".join(lines) + "\n", "utf-8")
 
     def read():

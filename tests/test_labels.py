@@ -129,3 +129,9 @@ def test_tables_as_pandas_reads_them():
     for labels, words in (unindexed.field, None), (papers.field, unindexed.title):
         with pytest.raises(InputError, match="set_index"):
             classify(G, labels, features=words)
+
+
+def test_a_node_outside_the_graph_may_be_marked_unlabelled():
+    labels = pd.Series({"unreached": 0, "b": 1, "elsewhere": -1})
+    found = classify(nx.path_graph(["unreached", "b"]), labels, unlabeled=-1).labels
+    assert found == {"unreached": 0, "b": 1}

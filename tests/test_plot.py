@@ -62,3 +62,12 @@ def test_an_evaluation_and_bad_arguments():
         plot.result(graphssl.cluster(G, 2))
     with pytest.raises(InputError, match="no place for node 1"):
         plot.result(graphssl.classify(G, "club"), pos={0: (0, 0)})
+
+
+def test_many_small_components_are_laid_out_apart():
+    G = nx.disjoint_union_all([nx.path_graph(size) for size in (1, 2, 3, 9, 60) * 10])
+    places = graphssl.plot.layout(G)
+    assert len(np.unique(places.round(3), axis=0)) == len(G)
+    for part in nx.connected_components(G):
+        low, high = places[list(part)].min(axis=0), places[list(part)].max(axis=0)
+        assert ((low <= places) & (places <= high)).all(axis=1).sum() == len(part)

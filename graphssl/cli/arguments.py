@@ -8,6 +8,8 @@ FORMATS = """An edge list (CSV, TSV, plain text or Parquet, gzipped or not), .gr
 .net, .json, .mtx, .npy or .npz."""
 OPTIONS = """Any other --name VALUE goes to the plugin that has that option, as in --rule
 consistency --alpha 0.95. `graphssl plugins` lists them."""
+SWITCH = dict.fromkeys(("true", "yes", "on", "1"), True)
+SWITCH |= dict.fromkeys(("false", "no", "off", "0"), False)
 
 
 def parse(argv: list[str]) -> Namespace:
@@ -137,8 +139,8 @@ def _tables(parser: ArgumentParser) -> None:
 
 
 def value(text: str) -> Any:
-    """A number, true, false or none, and otherwise the text itself."""
-    for read in int, float, {"true": True, "false": False, "none": None}.__getitem__:
+    """A number, a switch or none, and otherwise the text itself."""
+    for read in int, float, (SWITCH | {"none": None}).__getitem__:
         try:
             return read(text.lower())
         except (ValueError, KeyError):

@@ -53,8 +53,14 @@ def suggest(arguments: Namespace) -> None:
     job = Job(arguments)
     if job.options:
         raise InputError(f"suggest has no option {listing(job.options)}.")
-    labels = job.labels if arguments.labels or arguments.label_attr else None
-    nodes = graphssl.suggest(job.graph, labels, arguments.count, unlabeled=None)
+    graph, labels = job.graph, None
+    try:
+        labels = job.labels
+    except InputError as error:
+        if arguments.labels or arguments.label_attr:
+            raise
+        print(f"graphssl: starting from no labels. {error}", file=sys.stderr)
+    nodes = graphssl.suggest(graph, labels, arguments.count, unlabeled=None)
     sys.stdout.buffer.write("".join(f"{csv_cell(node)}\n" for node in ["node", *nodes]).encode())
     sys.stdout.buffer.flush()
     print(job.summary(), file=sys.stderr)

@@ -17,14 +17,13 @@ from graphssl.errors import InputError, listing
 from graphssl.features.nodes import node_features
 from graphssl.files.matrices import MARKET
 from graphssl.files.source import Source
-from graphssl.files.table import is_number
+from graphssl.files.table import MARKERS, is_number
 from graphssl.inputs import as_graph
 from graphssl.labels import node_attributes, read_labels
 from graphssl.networks import is_network
 from graphssl.registry import resolve
 from graphssl.weighting import reweighted
 
-MARKERS = "-1", "-1.0", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "None", "?"
 LARGE = 2**21  # bytes, from which a graph is likely to need the compiled solver
 
 
@@ -110,14 +109,18 @@ class Job:
         if name is None:
             return None
         if Path(name).exists():
-            return files.read_features(name, nodes, None, self.others)
+            return node_features(files.read_features(name, nodes, None, self.others), nodes, None)
         if is_network(self.network) and name in node_attributes(self.network):
             return node_features(name, nodes, self.network)
-        if table := self.arguments.nodes or self.arguments.labels:
+        failures = []
+        for table in filter(None, (self.arguments.nodes, self.arguments.labels)):
             try:
-                return files.read_features(table, nodes, name, self.others)
+                column = files.read_features(table, nodes, name, self.others)
+                return node_features(column, nodes, None)
             except InputError as error:
-                raise InputError(f"There is no file {name}. Read as a column of {error}") from None
+                failures.append(f"Read as a column of {error}")
+        if failures:
+            raise InputError(" ".join([f"There is no file {name}.", *failures]))
         known = listing(node_attributes(self.network)) if is_network(self.network) else "none"
         raise InputError(f"{name}: there is no such file or node attribute. Attributes: {known}.")
 

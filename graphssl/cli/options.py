@@ -3,13 +3,11 @@
 from argparse import Namespace
 from typing import Any
 
-from graphssl.cli.arguments import value
+from graphssl.cli.arguments import SWITCH, value
 from graphssl.errors import InputError, listing
 from graphssl.plugin import Plugin
 from graphssl.registry import installed, resolve
 
-SWITCH = dict.fromkeys(("true", "yes", "on", "1"), True)
-SWITCH |= dict.fromkeys(("false", "no", "off", "0"), False)
 # What the core takes beside the plugins, with a value of each one's kind.
 POINTS = {"rescale": None, "denoise": None, "search": ""}
 LEVELS = {"levels": None, "coarse_weights": ""}

@@ -13,7 +13,7 @@ def cut(text: str, lines: int) -> tuple[str, str]:
     for _ in range(lines):
         if not (end := text.find("\n", end) + 1):
             return text, ""
-    if end == len(text) or any(text.find(mark, end) >= 0 for mark in '"#%='):
+    if end == len(text) or any(text.find(mark, end) >= 0 for mark in '"#%=\ufeff'):
         return text, ""
     return text[:end], text[end:]
 

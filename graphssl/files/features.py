@@ -6,10 +6,10 @@ from typing import Any
 
 from graphssl.errors import FileWarning, listing
 from graphssl.files.matrices import MATRICES
-from graphssl.files.nodes import UNJOINED, by_spelling, node_table, read_points
+from graphssl.files.nodes import UNJOINED, by_spelling, distinct_names, node_table, read_points
 from graphssl.files.numbers import numbers
 from graphssl.files.source import AnyPath, Dialect, Source
-from graphssl.files.table import Table, is_number
+from graphssl.files.table import MARKERS, Table, is_number
 
 SAMPLE = 200  # rows
 
@@ -37,7 +37,8 @@ def read_features(
     table, key = node_table(source, known)
     j, names = 1 - key if column is None else table.named(column), table.texts(key)
     if not _is_text(table, j):
-        return numbers(table, [j])[0][_rows(source, names, known, nodes, whole=False), None]
+        rows = _rows(source, distinct_names(table, key), known, nodes, whole=False)
+        return numbers(table, [j])[0][rows, None]
     if column is None:  # otherwise the table has another job, and may well list more nodes
         _check_known(source, names, known)
     texts: dict[Hashable, list[str]] = {node: [] for node in nodes}
@@ -55,7 +56,7 @@ def _has_text(source: Source, known: Collection[str]) -> bool:
 
 
 def _is_text(table: Table, j: int) -> bool:
-    cells = list(filter(None, table.strings(j)[:SAMPLE].to_pylist()))
+    cells = [c for c in table.strings(j)[:SAMPLE].to_pylist() if c and c not in MARKERS]
     return 2 * sum(1 for cell in cells if is_number(cell)) <= len(cells)
 
 

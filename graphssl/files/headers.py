@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -101,10 +102,10 @@ def _after_title(top: list[list[str]], width: int) -> int:
     """A title is one cell, or words where all else is numbers."""
     for i, row in enumerate(top[: min(TOP, len(top) - 1)]):
         words = not any(map(is_number, row[:2]))
-        numeric = [all(is_number(cell) for r in top[i + k :] for cell in r) for k in (1, 2)]
+        numeric = [words and all(map(is_number, chain(*top[i + k :]))) for k in (1, 2)]
         alone = sum(map(bool, row)) == 1 < width and words
-        misfit = len(row) != width and (row[0].startswith(("#", "%")) or (words and numeric[0]))
-        over_header = words and numeric[1] and top[i + 2 :] and not any(map(is_number, top[i + 1]))
+        misfit = len(row) != width and (row[0].startswith(("#", "%")) or numeric[0])
+        over_header = numeric[1] and top[i + 2 :] and not any(map(is_number, top[i + 1]))
         if not (alone or misfit or (over_header and not set(row) & set(top[i + 1]))):
             return i
     return min(TOP, len(top) - 1)

@@ -35,7 +35,7 @@ def read_nodes(path: AnyPath, dialect: Dialect | None = None) -> dict[str, dict[
     columns = {table.title(j): table.texts(j) for j in range(len(table.columns)) if j != key}
     return {
         node: {title: cells[row] for title, cells in columns.items() if cells[row]}
-        for row, node in enumerate(_distinct_names(table, key))
+        for row, node in enumerate(distinct_names(table, key))
     }
 
 
@@ -116,7 +116,7 @@ def read_points(path: AnyPath, label: str | None = None, dialect: Dialect | None
     ):
         raise source.error("it has no column of numbers.")
     X = np.array(numbers(table, which)).T
-    nodes = row_names(source, len(X)) if key is None else _distinct_names(table, key)
+    nodes = row_names(source, len(X)) if key is None else distinct_names(table, key)
     labels = None if j is None else {v: c for v, c in zip(nodes, table.texts(j), strict=True) if c}
     return Points(X, nodes, labels)
 
@@ -190,7 +190,7 @@ def _label_column(table: Table, key: int, name: str | None) -> int:
     return found
 
 
-def _distinct_names(table: Table, key: int) -> list[str]:
+def distinct_names(table: Table, key: int) -> list[str]:
     names, seen = table.texts(key), {""}
     for row, name in enumerate(names):
         if name in seen:

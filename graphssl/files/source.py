@@ -68,8 +68,8 @@ class Source:
     def bytes(self) -> bytes:
         blocks: list[bytes] = []
         with self.parsing("gzip"), (gzip.open if self.zipped else open)(self.path, "rb") as file:
-            self.require(SWELLING * self.path.stat().st_size)
-            while block := file.read(BLOCK):
+            self.require(SWELLING * (size := self.path.stat().st_size))
+            while block := file.read(size + 2**16 if size and not self.zipped else BLOCK):
                 blocks.append(block)
                 self.require(SWELLING * sum(map(len, blocks)))
         return b"".join(blocks)

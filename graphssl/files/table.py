@@ -16,6 +16,8 @@ from graphssl.files.formulas import unescaped
 from graphssl.files.source import Source
 
 PARQUET = ".parquet", ".pq"
+# What people write for a missing value.
+MARKERS = "-1", "-1.0", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "None", "?"
 is_number = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?").fullmatch
 
 

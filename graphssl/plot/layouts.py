@@ -22,7 +22,7 @@ def layout(G: Any) -> Array:
     order, sizes = np.argsort(graph.components, kind="stable"), np.bincount(graph.components)
     W, starts = graph.weights[order][:, order], np.cumsum(sizes) - sizes
     z = (rng.random(len(graph)) + 1j * rng.random(len(graph))).astype(np.complex64)
-    loose = np.repeat(sizes > 1, sizes)
+    loose = np.repeat(sizes > 2, sizes)
     for start, size in zip(starts[sizes >= UNFOLDED], sizes[sizes >= UNFOLDED], strict=True):
         rows = slice(start, start + size)
         places, depth = _by_distances(W[rows, rows], rng)

@@ -4,6 +4,7 @@ The compiled and GPU operators replace them with fused kernels.
 """
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -85,15 +86,19 @@ class Operator:
     def exact_product(self, P: Array, Q: Array) -> None:
         """Set `Q = A P` by sums of `w (p_i - p_j)`, in which no weak edge is lost to rounding."""
         system, W = self.system, self.system.graph.weights
-        counts, (n, c) = np.diff(W.indptr), P.shape
-        # Scaled first, or tiny weights times tiny scores underflow.
-        steps = W.data * np.repeat(system.inverse, counts)
-        inflow = csr_array((steps, np.arange(W.nnz, dtype=np.int32), W.indptr), shape=(n, W.nnz))
-        for panel in parts(c, DIFFERENCES // (W.nnz + 1)):
+        counts = np.diff(W.indptr)
+        for panel in parts(P.shape[1], DIFFERENCES // (W.nnz + 1)):
             block = np.ascontiguousarray(P[:, panel])
             drops = np.repeat(block, counts, axis=0)
             drops -= np.take(block, W.indices, axis=0)
-            Q[:, panel] = inflow @ drops + (system.inverse * system.shift)[:, None] * block
+            Q[:, panel] = self._flows @ drops + (system.inverse * system.shift)[:, None] * block
+
+    @cached_property
+    def _flows(self) -> Sparse:
+        """Sums a value on each edge by rows. It is scaled first, or tiny products underflow."""
+        W = self.system.graph.weights
+        steps = W.data * np.repeat(self.system.inverse, np.diff(W.indptr))
+        return csr_array((steps, np.arange(W.nnz, dtype=np.int32), W.indptr), (W.shape[0], W.nnz))
 
     def subtract(self, R: Array, a: Array, Q: Array) -> tuple[Array, Array]:
         """Set `R -= a Q`, and return `<R, R>` and each column's peak of `gain |R|`."""

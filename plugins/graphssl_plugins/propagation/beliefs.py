@@ -11,7 +11,7 @@ TINY = 1e-9
 
 def beliefs(logits: Array, seeds: Seeds, possible: Array) -> Array:
     """Each node's probabilities, with the given labels in their place. It uses `logits` up."""
-    q = softmax(logits, possible)
+    q = softmax(logits, possible, rough=True)
     q[seeds.rows] = seeds.targets
     return q
 
