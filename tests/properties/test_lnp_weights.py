@@ -76,6 +76,15 @@ def test_a_duplicate_is_rebuilt_almost_exactly(problem):
     assert ((weights("quadprog", X, k=k)[0] @ X - X[0]) ** 2).sum() <= 1e-3 * (Z**2).sum() + 1e-25
 
 
+@given(point_sets(), st.integers(0, 999))
+def test_no_other_weights_rebuild_a_point_better_by_more_than_the_ridge(problem, seed):
+    X, k = problem
+    around = from_points(X, k, weighting="binary").weights[[0]].indices
+    Z, w = X[around] - X[0], weights("quadprog", X, k=k)[0, around]
+    others = np.random.default_rng(seed).dirichlet(np.full(len(w), 0.3), 200)
+    assert ((w @ Z) ** 2).sum() <= ((others @ Z) ** 2).sum(axis=1).min() + 1e-3 * (Z**2).sum()
+
+
 def test_quadprog_takes_over_a_patch_whose_check_fails(monkeypatch):
     X = np.random.default_rng(0).normal(size=(300, 4))
     expected = weights("quadprog", X)
