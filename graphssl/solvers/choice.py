@@ -35,9 +35,11 @@ def check_solver(solver: object) -> None:
 
 
 def may_block(solver: Solver, graph: AffinityGraph, columns: int) -> bool:
-    """Whether a solve might spend long inside one call, which Ctrl-C cannot end."""
-    most = inf if solver == "direct" else BEARABLE if solver == "auto" else 0
-    return most > 0 and 1 < factorisation_seconds(graph, columns) < most
+    """Whether Ctrl-C might not end a solve: SuperLU does not look, and a compile can lose it."""
+    if solver == "gpu":
+        return False
+    large = graph.weights.nnz * columns >= SMALL
+    return large or (solver in ("auto", "direct") and factorisation_seconds(graph, columns) > 1)
 
 
 def methods(solver: Solver, system: System, columns: int, progress: Progress) -> list[Maker]:

@@ -20,7 +20,7 @@ from graphssl.testing.running import forms
 Method = str | Callable[..., Any]
 EXAMPLES = 60  # a property
 EXTREME = 1e6  # a ratio of weights
-SHRINKING = 400  # inputs that are tried after the first failure
+SHRINKING = 250  # inputs that are tried after the first failure
 HINTS = {
     "node_order": "\nIf it is greedy, declare @graphssl.claims(order_dependent=True).",
     "nonnegative": "\nEven rounding counts: it decides the classes of far nodes.",
