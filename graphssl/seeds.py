@@ -89,13 +89,18 @@ class Seeds:
         """For cross-validation, pairs of the labels to keep and the labels to hide.
 
         Each class is dealt out in order of degree, so the folds are alike and need no chance.
-        A class's only label is never hidden.
+        A class's only label is never hidden. The order of the nodes decides only between labels
+        whose surroundings are the same.
         """
         neighbours = np.diff(graph.weights.indptr)
         rows = moved(self.rows, neighbours)
-        around = (graph.weights[rows] @ neighbours.astype(float)) / graph.degrees[rows]
+        around = graph.weights @ neighbours.astype(float) / graph.degrees
+        wider = np.sqrt(around + moved(self.labelled, neighbours))
+        for _ in range(3):
+            wider = np.sqrt(wider + graph.weights @ wider / graph.degrees)
         columns = on_host(self.columns)
-        keys = on_host(rows), on_host(around).round(6), -on_host(neighbours[rows]), columns
+        places = (on_host(values[rows]).round(9) for values in (wider, around, -neighbours))
+        keys = on_host(rows), *places, columns
         order, sizes = np.lexsort(keys), np.bincount(columns)
         rank = np.empty_like(order)
         rank[order] = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[columns[order]]

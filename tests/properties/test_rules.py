@@ -86,6 +86,16 @@ def test_renaming_and_reordering_nodes_changes_nothing(rule, problem, random):
     np.testing.assert_allclose(after.probabilities, before.probabilities[order], atol=1e-6)
 
 
+def test_labels_of_equal_degree_are_dealt_into_folds_whatever_their_order():
+    edges = [(0, 1), (0, 2), (0, 3), (0, 4), (0, 7), (0, 8), (1, 5), (2, 6)]
+    labels, found = {0: "a", 1: "b", 5: "c", 6: "c", 4: "a"}, []
+    for nodes in range(9), range(8, -1, -1):
+        G = nx.empty_graph(nodes)
+        G.add_edges_from(edges)
+        found.append(graphssl.classify(G, labels).confidence[np.argsort(nodes)])
+    np.testing.assert_allclose(*found, atol=1e-6)
+
+
 @given(problems(decades=4), alphas)
 def test_every_solver_agrees_with_exact_arithmetic(solver, rule, problem, alpha):
     G, labels = problem
