@@ -75,7 +75,7 @@ class Case:
         self.classes = min(self.classes, max(self.n // 20, 2))
         self.matrix, self.y = self.make(self.n, self.classes, 11)
         self.y = np.unique(self.y, return_inverse=True)[1]
-        self.rows = inputs.draw(self.y, max(int(self.share * self.n), 2 * self.classes), 11)
+        self.rows = inputs.draw(self.y, max(int(self.share * self.n), 2 * self.classes), 12)
         self.given = inputs.only(self.y, self.rows)
 
     @cached_property

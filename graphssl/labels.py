@@ -208,8 +208,11 @@ def node_attributes(G: Any) -> set[Hashable]:
 
 def rows_of(keys: list[Any], nodes: Sequence[Hashable], role: str) -> Array:
     """The row of each named node."""
-    if isinstance(nodes, range) and all(isinstance(key, int | np.integer) for key in keys):
-        found = [key if 0 <= key < len(nodes) else -1 for key in keys]
+    if isinstance(nodes, range) and all(
+        issubclass(t, int | np.integer) for t in set(map(type, keys))
+    ):
+        inside = not keys or 0 <= min(keys) <= max(keys) < len(nodes)
+        found = keys if inside else [key if 0 <= key < len(nodes) else -1 for key in keys]
     else:
         position = dict(zip(nodes, range(len(nodes)), strict=True))
         found = [position.get(key, -1) for key in keys]

@@ -89,7 +89,7 @@ def _numbers(X: Any) -> Features:
     if X.dtype.kind not in "biuf":
         raise InputError(f"The features must be real numbers, not {X.dtype}.")
     if issparse(X):
-        X = csr_array(X.copy().astype(float))
+        X = csr_array(X.copy().astype(float, copy=False))
         X.sum_duplicates()
         X.eliminate_zeros()
         return X

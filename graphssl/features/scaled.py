@@ -60,8 +60,9 @@ class NodeFeatures:
         """A mask of the nodes whose features say anything: where most are 0, those with any."""
         X = self.matrix
         mostly_zero = 2 * np.count_nonzero(values_of(X)) < X.shape[0] * X.shape[1]
-        varied = bool(squared_norms(self.unit).any())
-        return ((squared_norms(X) > 0) | (not mostly_zero)) & varied
+        varied = self.text or bool(squared_norms(self.unit).any())
+        filled = np.diff(X.indptr) > 0 if issparse(X) else X.any(axis=1)
+        return np.asarray((filled | (not mostly_zero)) & varied)
 
     def once(self, name: Hashable, compute: Callable[[], T]) -> T:
         """`compute()` the first time, and that same value in each fold of a cross-validation."""

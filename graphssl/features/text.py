@@ -31,7 +31,9 @@ def _users(X: Features) -> Array:
 def root_counts(X: Features) -> Sparse:
     """A word's tenth use says less than its first."""
     X = csr_array(X, dtype=float)
-    return csr_array((np.sign(X.data) * np.sqrt(abs(X.data)), X.indices, X.indptr), shape=X.shape)
+    return csr_array(
+        (np.copysign(np.sqrt(abs(X.data)), X.data), X.indices, X.indptr), shape=X.shape
+    )
 
 
 def rarity(X: Features) -> Array:

@@ -24,7 +24,7 @@ class Mixing:
     def __init__(self, graph: AffinityGraph, seeds: Seeds) -> None:
         rows, Y = on_host(seeds.rows), on_host(seeds.targets)
         out, unit = on_host(graph.weights[seeds.rows]), float(graph.degrees.max())
-        place = np.full(len(graph), -1)
+        place = np.full(len(graph), -1, np.int32)
         place[rows] = np.arange(len(rows))
         self.hops, found = 1, _pairs(out, place, unit)
         if len(found.weights) < 2 * PLENTY and len(rows) >= FEWEST:
@@ -33,7 +33,12 @@ class Mixing:
         rarer = min(2 * (1 - (Y.mean(axis=0) ** 2).sum()), 1)  # pairs in one huge class say nothing
         self.labels, self.pairs = len(rows), found.size * rarer
         first, second, weights = found
-        self.joint = Y[first].T @ (weights[:, None] * Y[second]) / (weights.sum() or 1)
+        K = csr_array(
+            (weights, second, np.searchsorted(first, np.arange(len(Y) + 1))), (len(Y),) * 2
+        )
+        self.joint = np.einsum("ia,ib->ab", Y, K @ Y, optimize=Y.shape[1] > 20) / (
+            weights.sum() or 1
+        )
 
     @property
     def homophily(self) -> float:
@@ -59,8 +64,9 @@ class Pairs(NamedTuple):
 
 def _pairs(K: csr_array, place: Array, unit: float) -> Pairs:
     """From a row for each label. `place` is each column's label, or -1."""
-    first, second = np.repeat(np.arange(K.shape[0]), np.diff(K.indptr)), place[K.indices]
-    kept = (second >= 0) & (second != first)
+    first = np.repeat(np.arange(K.shape[0], dtype=np.int32), np.diff(K.indptr))
+    second = place.take(K.indices)
+    kept = np.flatnonzero((second >= 0) & (second != first))
     return Pairs(first[kept], second[kept], K.data[kept] / unit)
 
 
