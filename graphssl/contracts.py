@@ -35,17 +35,19 @@ def _require(plugin: Plugin, holds: Array, nodes: Sequence[Hashable], failure: s
 def unchanged(plugin: Plugin, graph: AffinityGraph) -> Iterator[None]:
     """The weights' arrays are read-only, but some of SciPy's methods swap them for others."""
     W, known = graph.weights, set(vars(graph))
-    before = dict(vars(W))
+    before, data = dict(vars(W)), W.data
     try:
         yield
     finally:
-        if W.data.size != before["data"].size or (
-            W.nnz and not np.may_share_memory(W.data, before["data"])
-        ):
+        if W.data is not data and W.nnz + data.size and not _same_memory(W.data, data):
             W.__dict__.update(before)
             for derived in vars(graph).keys() - known:
                 delattr(graph, derived)
             raise plugin.broke("it changed graph.weights, which is read-only; change a copy")
+
+
+def _same_memory(a: Array, b: Array) -> bool:
+    return a.size == b.size and bool(np.may_share_memory(a, b))
 
 
 def checked_weights(

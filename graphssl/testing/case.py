@@ -1,5 +1,6 @@
 """One input for a plugin of any kind."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -26,20 +27,33 @@ class Case:
             list(self.G), [(u, v, w * factor) for u, v, w in self.G.edges(data="weight")]
         )
 
+    def smaller(self) -> Iterator["Case"]:
+        """This case less one node, or less one edge, in every way that leaves a label."""
+        edges = list(self.G.edges(data="weight"))
+        for gone in self.G if len(self.G) > 2 else ():
+            name = {node: node - (node > gone) for node in self.G if node != gone}
+            if labels := {name[node]: c for node, c in self.labels.items() if node != gone}:
+                kept = [(name[u], name[v], w) for u, v, w in edges if gone not in (u, v)]
+                order = [name[node] for node in self.order if node != gone]
+                X = None if self.X is None else self.X[list(name)]
+                yield Case(self._rebuilt(list(name.values()), kept).G, labels, order, X)
+        for gone in range(len(edges)):
+            yield self._rebuilt(list(self.G), edges[:gone] + edges[gone + 1 :])
+
     def _rebuilt(self, nodes: list[int], edges: list[Any]) -> "Case":
         G = type(self.G)()
         G.add_nodes_from(nodes)
         G.add_weighted_edges_from(edges)
         return replace(self, G=G)
 
-    def code(self) -> list[str]:
+    def code(self) -> str:
         """Lines that define G, labels, order and X."""
-        return [
-            f"G = nx.empty_graph({len(self.G)}, nx.{type(self.G).__name__})",
-            f"G.add_weighted_edges_from({list(self.G.edges(data='weight'))})",
-            f"labels, order = {self.labels}, {self.order}",
-            f"X = {None if self.X is None else self.X.tolist()}",
-        ]
+        return (
+            f"G = nx.empty_graph({len(self.G)}, nx.{type(self.G).__name__})\n"
+            f"G.add_weighted_edges_from({list(self.G.edges(data='weight'))})\n"
+            f"labels, order = {self.labels}, {self.order}\n"
+            f"X = {None if self.X is None else self.X.tolist()}"
+        )
 
 
 @st.composite

@@ -20,7 +20,7 @@ from graphssl.testing.running import forms
 Method = str | Callable[..., Any]
 EXAMPLES = 60  # a property
 EXTREME = 1e6  # a ratio of weights
-SHRINKING = 250  # inputs that are tried after the first failure
+SHRINKING = 150  # inputs that are tried after the first failure
 HINTS = {
     "node_order": "\nIf it is greedy, declare @graphssl.claims(order_dependent=True).",
     "nonnegative": "\nEven rounding counts: it decides the classes of far nodes.",
@@ -146,7 +146,19 @@ def _search(kind: str, method: Method, options: dict[str, Any], name: str, examp
     claim = _property(plugin, name)
     # Verdicts are remembered, so that a plugin that fails by chance still shrinks.
     failures: dict[str, Exception] = {}
-    smallest, left = "", SHRINKING
+    found: list[Case] = []
+    left = SHRINKING
+
+    def fails(case: Case) -> bool:
+        try:
+            if case.code() not in failures:
+                _holds(claim, plugin, case)
+        except Exception as error:
+            weights = [weight for *_, weight in case.G.edges(data="weight")] or [1]
+            # That is the solver's right, and no fault of the plugin's.
+            if not (isinstance(error, SolverError) and max(weights) > EXTREME * min(weights)):
+                failures[case.code()] = error
+        return case.code() in failures
 
     @settings(
         max_examples=examples,
@@ -159,29 +171,23 @@ def _search(kind: str, method: Method, options: dict[str, Any], name: str, examp
     )
     @given(cases(plugin.kind, features=plugin.kind == "weighting" or plugin.takes("features")))
     def search(case: Case) -> None:
-        nonlocal smallest, left
-        code = "\n".join(case.code())
-        if code not in failures and left:
-            left -= bool(failures)
-            try:
-                _holds(claim, plugin, case)
-            except Exception as error:
-                weights = [weight for *_, weight in case.G.edges(data="weight")] or [1]
-                if isinstance(error, SolverError) and max(weights) > EXTREME * min(weights):
-                    return  # the solver's right, and no fault of the plugin's
-                failures[code] = error
-        if code in failures:
-            smallest = code
+        nonlocal left
+        left -= bool(found)
+        if fails(case) if left > 0 else case.code() in failures:
+            found.append(case)
             raise AssertionError
 
     try:
         search()
     except Exception:
-        if not failures:
+        if not found:
             raise
     title = f"The {plugin.kind} plugin {plugin.name!r} fails the property {name!r}"
-    if failures:
-        error = failures[smallest]
+    if found:
+        # Hypothesis shrinks weights well, but seldom finds which node to leave out.
+        while smaller := next(filter(fails, found[-1].smaller()), None):
+            found.append(smaller)
+        error = failures[smallest := found[-1].code()]
         ours = isinstance(
             error, AssertionError | InputError
         )  # anything else has a useful traceback
