@@ -104,7 +104,7 @@ class Seeds:
         order, sizes = np.lexsort(keys), np.bincount(columns)
         rank = np.empty_like(order)
         rank[order] = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[columns[order]]
-        for fold in range(min(count, sizes.max())):
+        for fold in range(min(count, int(sizes.max()))):
             hidden = (rank % count == fold) & (sizes[columns] > 1)
             if hidden.any():
                 yield self.only(moved(~hidden, self.rows)), self.only(moved(hidden, self.rows))

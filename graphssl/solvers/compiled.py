@@ -123,4 +123,4 @@ def _order(graph: AffinityGraph) -> Array | None:
         return None
     degrees = np.minimum(np.diff(graph.weights.indptr)[order], 63)
     key = np.arange(n) // NEARBY * 64 + 63 - degrees
-    return order[np.argsort(key.astype(np.min_scalar_type(key.max())), kind="stable")]
+    return np.asarray(order[np.argsort(key.astype(np.min_scalar_type(key.max())), kind="stable")])
