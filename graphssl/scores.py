@@ -110,7 +110,7 @@ class Logits(Scores):
 def softmax(logits: Array, possible: Array, rough: bool = False) -> Array:
     """Rows that sum to 1 over the possible classes. It overwrites `logits`.
 
-    `rough` is right to 7 digits, and twice as quick.
+    `rough` is right to 7 digits, and quicker.
     """
     if not possible.all():
         logits -= ~possible * (np.finfo(float).max / 2)

@@ -12,7 +12,7 @@ import numpy as np
 
 import graphssl
 from graphssl import files
-from graphssl.cli.options import POINTS
+from graphssl.cli.options import POINTS, weighting_of
 from graphssl.errors import InputError, listing
 from graphssl.features.nodes import node_features
 from graphssl.files.matrices import MARKET
@@ -46,7 +46,7 @@ class Job:
         self.others = replace(self.dialect, header=None)  # for the files beside GRAPH
         self.weight = None if a.weight.lower() == "none" else a.weight
         self.options = dict(a.options)
-        self.weighting = a.weighting or ("auto" if a.points else None)
+        self.weighting = weighting_of(a)
         plugin = self.weighting and resolve("weighting", self.weighting)
         own = POINTS if a.points else ()
         names = [name for name in self.options if name in own or (plugin and plugin.takes(name))]

@@ -51,6 +51,11 @@ def _stage(plugin: Plugin) -> str:
     return "coarsening" if plugin.kind == "interpolation" else plugin.kind
 
 
+def weighting_of(a: Namespace) -> str | None:
+    """Points always have one, and a graph may keep its own weights."""
+    return str(a.weighting or "auto") if a.weighting or a.points else None
+
+
 def has_levels(a: Namespace) -> bool:
     named = getattr(a, "coarsening", None) or getattr(a, "interpolation", None)
     return bool(named or a.command == "cluster" or getattr(a, "solver", None) == "multilevel")
@@ -65,7 +70,7 @@ def _plugins(a: Namespace) -> list[Plugin]:
     """Those that this command will run."""
     if a.command == "check":
         return [plugin for plugin in installed().plugins if plugin.name == a.name]
-    names = [("weighting", a.weighting or ("auto" if a.points else None))]
+    names = [("weighting", weighting_of(a))]
     if a.command in ("classify", "evaluate"):
         rules = a.rule or ("centred" if getattr(a, "scheduler", None) else "auto")
         names += [("propagation", rule) for rule in ([rules] if isinstance(rules, str) else rules)]
