@@ -13,7 +13,7 @@ from scipy import sparse
 
 import graphssl
 from benchmarks.measure import duration, race, resident, table
-from graphssl.progress import Progress
+from graphssl._utils.progress import Progress
 
 PART = 2_000_000  # edges a file
 

@@ -18,7 +18,7 @@ def needs_gpu(benchmark):
     def run():
         global cupy, torch
         try:
-            from graphssl.gpu import cupy
+            from graphssl.kernels.gpu import cupy
         except graphssl.InputError:
             return None
         import torch

@@ -5,7 +5,7 @@ import re
 from importlib.metadata import version
 from pathlib import Path
 
-from graphssl.threads import thread_count
+from graphssl._utils.threads import thread_count
 
 OTHERS = "scikit-network faiss-cpu quadprog pyamg approx-chol pandas pyarrow dask torch".split()  # noqa: SIM905
 

@@ -15,7 +15,7 @@ from networkx.algorithms import node_classification
 from scipy import sparse
 
 import graphssl
-from benchmarks import doors, shapes
+from benchmarks import front_ends, shapes
 from benchmarks.measure import best, duration, table
 
 AS_GOOD = 0.01  # of accuracy, by which a peer may be behind
@@ -81,8 +81,8 @@ def _on_files(case):
             found = pd.read_csv(Path(folder, output), header=header, index_col=0)
             return found.iloc[:, 0].reindex(range(case.n))
 
-        yield "graphssl", partial(run, doors.COMMAND, "ours.csv", 0)
-        yield "a NetworkX script", partial(run, ["-c", doors.SCRIPT], "theirs.csv", None)
+        yield "graphssl", partial(run, front_ends.COMMAND, "ours.csv", 0)
+        yield "a NetworkX script", partial(run, ["-c", front_ends.SCRIPT], "theirs.csv", None)
 
 
 def _row(title, case, jobs):

@@ -9,7 +9,7 @@ import quadprog
 import graphssl
 from benchmarks import inputs
 from benchmarks.measure import duration, in_new_process, race, resident, table
-from graphssl.points.exact import exact_nearest
+from graphssl.construction.points.exact import exact_nearest
 
 
 def quadprog_loop(X, neighbours):

@@ -12,11 +12,11 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from graphssl.arrays import Array, Sparse, scaled
-from graphssl.errors import UnreachedWarning
-from graphssl.graph import AffinityGraph
-from graphssl.networks import read_network
-from graphssl.threads import in_parallel, thread_count
+from graphssl._utils.arrays import Array, Sparse, scaled
+from graphssl._utils.errors import UnreachedWarning
+from graphssl._utils.threads import in_parallel, thread_count
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.graph.networks import read_network
 
 
 def convert_from_nx(G: Any, **options: Any) -> Any:

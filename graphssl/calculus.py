@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphssl.arrays import Array, Sparse, scaled, sources
-from graphssl.errors import InputError
-from graphssl.graph import AffinityGraph
-from graphssl.inputs import undirected_on_host
+from graphssl._utils.arrays import Array, Sparse, scaled, sources
+from graphssl._utils.errors import InputError
+from graphssl._utils.options import check_between
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.graph.inputs import undirected_on_host
 from graphssl.multilevel.scheme import laplacian as plain_laplacian
-from graphssl.options import check_between
 
 Weight = Hashable | None
 

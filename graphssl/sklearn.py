@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphssl.arrays import Array
-from graphssl.classification import classify
-from graphssl.errors import InputError
-from graphssl.extras import needs
-from graphssl.points.building import from_points
-from graphssl.prediction import Prediction
+from graphssl._utils.arrays import Array
+from graphssl._utils.errors import InputError
+from graphssl._utils.extras import needs
+from graphssl.construction.points.building import from_points
+from graphssl.inference.prediction import Prediction
+from graphssl.tasks.classification import classify
 
 with needs("sklearn", "GraphClassifier"):
     from sklearn.base import BaseEstimator, ClassifierMixin

@@ -21,10 +21,10 @@ settings.load_profile("graphssl")
 @pytest.fixture(scope="session")
 def cupy():
     try:
-        import graphssl.gpu
+        import graphssl.kernels.gpu
     except InputError as error:
         pytest.skip(str(error))
-    return graphssl.gpu.cupy
+    return graphssl.kernels.gpu.cupy
 
 
 @pytest.fixture(params=["direct", "iterative", "compiled", "multilevel", "gpu"])

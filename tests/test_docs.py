@@ -15,8 +15,8 @@ import pytest
 from sklearn.datasets import load_digits
 
 import graphssl
-from graphssl import registry
 from graphssl.cli import main
+from graphssl.plugin import registry
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

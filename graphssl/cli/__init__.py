@@ -12,8 +12,8 @@ import sys
 import warnings
 from collections.abc import Sequence
 
+from graphssl._utils.errors import InputError, SolverError
 from graphssl.cli.arguments import parse
-from graphssl.errors import InputError, SolverError
 
 
 def run() -> int:

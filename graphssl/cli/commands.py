@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import graphssl
+from graphssl._utils.errors import InputError, listing
+from graphssl._utils.options import check_count
 from graphssl.cli.loading import Job
 from graphssl.cli.options import has_levels
-from graphssl.errors import InputError, listing
 from graphssl.files.writing import NETWORKS, csv_cell, whole, write_csv, writer
-from graphssl.labelling import Labelling
-from graphssl.options import check_count
-from graphssl.registry import installed, resolve
+from graphssl.inference.labelling import Labelling
+from graphssl.plugin.registry import installed, resolve
 
 PICTURES = ".png", ".svg", ".pdf"
 

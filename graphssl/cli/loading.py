@@ -12,23 +12,23 @@ import numpy as np
 
 import graphssl
 from graphssl import files
+from graphssl._utils.errors import InputError, listing
 from graphssl.cli.options import POINTS, weighting_of
-from graphssl.errors import InputError, listing
-from graphssl.features.nodes import node_features
+from graphssl.construction.features.nodes import node_features
+from graphssl.construction.weighting import reweighted
 from graphssl.files.matrices import MARKET
 from graphssl.files.source import Source
 from graphssl.files.table import MARKERS, is_number
-from graphssl.inputs import as_graph
-from graphssl.labels import node_attributes, read_labels
-from graphssl.networks import is_network
-from graphssl.registry import resolve
-from graphssl.weighting import reweighted
+from graphssl.graph.inputs import as_graph
+from graphssl.graph.networks import is_network
+from graphssl.labels.reading import node_attributes, read_labels
+from graphssl.plugin.registry import resolve
 
 LARGE = 2**21  # bytes, from which a graph is likely to need the compiled solver
 
 
 def _load_numba() -> None:
-    from graphssl.compiled import kernels
+    from graphssl.kernels.compiled import kernels
 
     kernels.row_peaks(0, 0, np.zeros(0, np.uint32), np.zeros(0), np.zeros((0, 2)))
 

@@ -3,10 +3,10 @@
 from argparse import Namespace
 from typing import Any
 
+from graphssl._utils.errors import InputError, listing
 from graphssl.cli.arguments import SWITCH, value
-from graphssl.errors import InputError, listing
-from graphssl.plugin import Plugin
-from graphssl.registry import installed, resolve
+from graphssl.plugin.registry import installed, resolve
+from graphssl.plugin.wrapper import Plugin
 
 # What the core takes beside the plugins, with a value of each one's kind.
 POINTS = {"rescale": None, "denoise": None, "search": ""}

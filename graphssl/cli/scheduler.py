@@ -7,10 +7,10 @@ from contextlib import nullcontext
 from typing import Any
 
 import graphssl
+from graphssl._utils.errors import InputError
 from graphssl.cli.loading import Job
-from graphssl.errors import InputError
 from graphssl.files.writing import NETWORKS, whole, write_csv, writer
-from graphssl.labelling import Labelling
+from graphssl.inference.labelling import Labelling
 
 PATIENCE = 5  # seconds
 ONE_MACHINE = "points weighting nodes directed features priors plot coarsening interpolation"

@@ -8,7 +8,7 @@ solving   the error bound and the far nodes
 rules     an unchanged rule, run on one band at a time
 """
 
-from graphssl.extras import needs
+from graphssl._utils.extras import needs
 
 with needs("dask", "graphssl.distributed"):
     from graphssl.distributed.classification import classify

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 
-from graphssl.arrays import Array, Sparse
+from graphssl._utils.arrays import Array, Sparse
+from graphssl._utils.errors import InputError
 from graphssl.distributed.cluster import Cluster, Held
 from graphssl.distributed.edges import Parts, hashes
-from graphssl.errors import InputError
-from graphssl.matrices import HEAVIEST, MOST_ENTRIES
+from graphssl.graph.matrices import HEAVIEST, MOST_ENTRIES
 
 EDGES = 20_000_000  # a band, at most
 ROOM = 400  # bytes of a thread's memory for each edge of the band that it builds

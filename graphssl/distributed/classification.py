@@ -11,23 +11,23 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 
-from graphssl import decision
-from graphssl.arrays import Array
+from graphssl._utils.arrays import Array
+from graphssl._utils.errors import InputError
+from graphssl._utils.options import check_share
+from graphssl._utils.progress import Progress
 from graphssl.distributed.blocks import NOBODY, Band, Blocks
 from graphssl.distributed.cluster import Cluster, Held
 from graphssl.distributed.edges import read_parts
 from graphssl.distributed.rules import View, finished, stated
 from graphssl.distributed.solving import Solver
-from graphssl.errors import InputError
 from graphssl.files.source import Dialect
-from graphssl.labelling import warn_of
-from graphssl.labels import read_labels
-from graphssl.options import check_share
-from graphssl.problem import Rule
-from graphssl.progress import Progress
-from graphssl.registry import resolve
-from graphssl.report import Report
-from graphssl.scores import Scores
+from graphssl.inference.labelling import warn_of
+from graphssl.inference.problem import Rule
+from graphssl.inference.report import Report
+from graphssl.labels import decision
+from graphssl.labels.reading import read_labels
+from graphssl.labels.scores import Scores
+from graphssl.plugin.registry import resolve
 
 ONE_MACHINE = "features", "priors", "solver"
 

@@ -7,8 +7,8 @@ from typing import Any
 import dask
 from distributed import get_client
 
-from graphssl.errors import InputError
-from graphssl.threads import thread_count
+from graphssl._utils.errors import InputError
+from graphssl._utils.threads import thread_count
 
 Held = list[Any]  # one value a block: futures on a cluster, and otherwise the values themselves
 

@@ -15,15 +15,15 @@ import numpy as np
 import pandas as pd
 from pyarrow.dataset import dataset
 
-from graphssl.arrays import Array
-from graphssl.errors import InputError, listing
+from graphssl._utils.arrays import Array
+from graphssl._utils.errors import InputError, listing
 from graphssl.files.edges import edge_columns, edge_table, edge_weights, end_columns
 from graphssl.files.graphs import NETWORKS
 from graphssl.files.headers import NoRows
 from graphssl.files.matrices import MATRICES
 from graphssl.files.source import Dialect, Source
 from graphssl.files.table import PARQUET, plain
-from graphssl.matrices import bad_weight
+from graphssl.graph.matrices import bad_weight
 
 PART, SAMPLE = 2**25, 2**16  # bytes of text
 

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphssl.arrays import Array, frozen
-from graphssl.compiled import kernels
-from graphssl.compiled.chunks import WIDTH, csr_arrays
+from graphssl._utils.arrays import Array, frozen
 from graphssl.distributed.blocks import Band, Blocks
 from graphssl.distributed.cluster import Held
+from graphssl.kernels.compiled import kernels
+from graphssl.kernels.compiled.chunks import WIDTH, csr_arrays
 
 
 class Rows(NamedTuple):
@@ -55,7 +55,7 @@ class DaskOperator:
         sums = self._sums(R)
         return sums[:, 0].sum(axis=0), sums[:, 1].max(axis=0)
 
-    def turn(self, X: Block, a: Array, P: Block, b: Array, R: Block) -> None:
+    def advance(self, X: Block, a: Array, P: Block, b: Array, R: Block) -> None:
         X.held = self.cluster.map(added, X.held, P.held, a=a)
         P.held = self.cluster.map(added, R.held, P.held, a=b)
 

@@ -9,12 +9,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from graphssl.arrays import Array
-from graphssl.contracts import checked_scores
-from graphssl.errors import InputError
-from graphssl.graph import AffinityGraph
-from graphssl.plugin import Plugin
-from graphssl.scores import Scores
+from graphssl._utils.arrays import Array
+from graphssl._utils.errors import InputError
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.labels.scores import Scores
+from graphssl.plugin.contracts import checked_scores
+from graphssl.plugin.wrapper import Plugin
 from graphssl.solvers.solve import checked_system
 
 

@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from graphssl.arrays import Array, largest, row_sums
+from graphssl._utils.arrays import Array, largest, row_sums
+from graphssl._utils.errors import InputError, SolverError
+from graphssl._utils.progress import Progress
 from graphssl.distributed.blocks import Band, Blocks
 from graphssl.distributed.cluster import Held
 from graphssl.distributed.operator import Block, DaskOperator, Rows, added, packed, unpacked
-from graphssl.errors import InputError, SolverError
-from graphssl.progress import Progress
-from graphssl.scores import TIE, TOLERANCE, Scores
-from graphssl.solvers.floating import FINER
+from graphssl.labels.scores import TIE, TOLERANCE, Scores
 from graphssl.solvers.iterative import LOOK_EVERY, converge
 from graphssl.solvers.krylov import conjugate_gradients
+from graphssl.solvers.singular import FINER
 from graphssl.solvers.system import Stalled
 
 SHARE = TOLERANCE / 10  # of a row's best score, that its error may be when it is frozen
@@ -146,7 +146,7 @@ class Solver:
         return X
 
     def _floating(self) -> Held:
-        """As `solve_floating`: hold a hub of each component at 0, and then move the mean to 0."""
+        """As `solve_singular`: hold a hub of each component at 0, and then move the mean to 0."""
         sums = self.total(lambda s: s.B), self.total(lambda s: abs(s.B))
         if (abs(sums[0]) > 1e-9 * sums[1]).any():
             raise InputError("With no shift, the right side must sum to 0 in each component.")

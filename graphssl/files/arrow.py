@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from graphssl.arrays import Array
+from graphssl._utils.arrays import Array
 
 
 def strings(texts: Sequence[str]) -> Any:

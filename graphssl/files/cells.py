@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from graphssl.arrays import Array
+from graphssl._utils.arrays import Array
 from graphssl.files.arrow import strings, to_numpy
 from graphssl.files.source import Source
 

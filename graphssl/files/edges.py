@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import coo_array
 
-from graphssl.arrays import Array
+from graphssl._utils.arrays import Array
 from graphssl.files.arrow import to_numpy
 from graphssl.files.headers import read_table, words_over_numbers
 from graphssl.files.numbers import numbers
 from graphssl.files.source import Source
 from graphssl.files.table import Table, is_number, plain
-from graphssl.graph import AffinityGraph
-from graphssl.matrices import clean
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.graph.matrices import clean
 
 ENDS = [
     ("source", "target"),

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Collection, Hashable
 from typing import Any
 
-from graphssl.errors import FileWarning, listing
+from graphssl._utils.errors import FileWarning, listing
 from graphssl.files.matrices import MATRICES
 from graphssl.files.nodes import UNJOINED, by_spelling, distinct_names, node_table, read_points
 from graphssl.files.numbers import numbers

@@ -13,8 +13,8 @@ from graphssl.files.edges import edge_graph, read_edges
 from graphssl.files.formulas import NUMBER
 from graphssl.files.matrices import MATRICES, read_matrix, row_names
 from graphssl.files.source import AnyPath, Dialect, Source
-from graphssl.graph import AffinityGraph
-from graphssl.matrices import from_matrix
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.graph.matrices import from_matrix
 
 
 def read_graph(

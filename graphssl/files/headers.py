@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphssl.errors import InputError
+from graphssl._utils.errors import InputError
 from graphssl.files.arrow import strings, take, to_numpy
 from graphssl.files.bulk import cut, regular
 from graphssl.files.cells import Cells, split

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from graphssl.errors import listing
+from graphssl._utils.errors import listing
 from graphssl.files.source import Source
 
 MARKET = ".mtx", ".mm"

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import issparse
 
-from graphssl.errors import listing
+from graphssl._utils.errors import listing
 from graphssl.files.headers import read_table, words_over_numbers
 from graphssl.files.matrices import MATRICES, read_matrix, row_names
 from graphssl.files.numbers import numbers
 from graphssl.files.source import AnyPath, Dialect, Source
 from graphssl.files.table import Table, is_number, plain
-from graphssl.labels import are_names
+from graphssl.labels.reading import are_names
 
 NODES = "node", "id", "nodeid", "vertex", "name", "nodename"
 LABELS = "label", "class", "labels", "category", "group", "community", "target"

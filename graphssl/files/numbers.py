@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphssl.arrays import Array
+from graphssl._utils.arrays import Array
+from graphssl._utils.threads import in_parallel
 from graphssl.files.arrow import to_numpy
 from graphssl.files.formulas import NUMBER
 from graphssl.files.table import Table
-from graphssl.threads import in_parallel
 
 
 def numbers(table: Table, which: list[int], empty: float | None = None) -> list[Array]:

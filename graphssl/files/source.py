@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from graphssl.errors import FileWarning, InputError
-from graphssl.memory import require_memory
+from graphssl._utils.errors import FileWarning, InputError
+from graphssl._utils.memory import require_memory
 
 AnyPath = str | os.PathLike[str]
 SWELLING = 12  # bytes of memory for a byte of text

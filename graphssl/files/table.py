@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphssl.arrays import Array
-from graphssl.errors import InputError, listing
+from graphssl._utils.arrays import Array
+from graphssl._utils.errors import InputError, listing
 from graphssl.files.arrow import strings, take
 from graphssl.files.formulas import unescaped
 from graphssl.files.source import Source

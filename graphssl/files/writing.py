@@ -11,12 +11,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from graphssl.arrays import on_host
-from graphssl.errors import InputError, listing
+from graphssl._utils.arrays import on_host
+from graphssl._utils.errors import InputError, listing
 from graphssl.files.formulas import escaped
 from graphssl.files.source import AnyPath
-from graphssl.labelling import Labelling
-from graphssl.networks import is_network
+from graphssl.graph.networks import is_network
+from graphssl.inference.labelling import Labelling
 
 Writer = Callable[[Iterable[Labelling], Path, Any], None]  # a result from Dask comes in parts
 NETWORKS = ".graphml", ".gexf"

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from graphssl.arrays import Array, Sparse
-from graphssl.errors import InputError
-from graphssl.graph import AffinityGraph
-from graphssl.inputs import undirected_on_host
-from graphssl.labels import rows_of
-from graphssl.multilevel.scheme import Method, Scheme, laplacian, product, project
-from graphssl.names import FrozenList, Selection
+from graphssl._utils.arrays import Array, Sparse
+from graphssl._utils.errors import InputError
+from graphssl._utils.names import FrozenList, Selection
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.graph.inputs import undirected_on_host
+from graphssl.labels.reading import rows_of
+from graphssl.multilevel.scheme import NameOrFunction, Scheme, laplacian, product, project
 
 SHRINK = 0.9  # the most of its removable nodes that a level may pass on
 FILL = 3  # the most that all levels' weights may be, over the first's
@@ -86,8 +86,8 @@ def coarsen(
     G: Any,
     keep: Iterable[Hashable] = (),
     *,
-    coarsening: Method = "strong_influence",
-    interpolation: Method = "weighted_average",
+    coarsening: NameOrFunction = "strong_influence",
+    interpolation: NameOrFunction = "weighted_average",
     coarse_weights: str = "galerkin",
     levels: int | None = None,
     weight: Hashable | None = "weight",

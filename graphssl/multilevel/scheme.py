@@ -7,26 +7,26 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
-from graphssl.arrays import Array, Sparse, frozen, sources
-from graphssl.contracts import checked_interpolation, checked_split, unchanged
-from graphssl.errors import InputError, PluginError, listing
-from graphssl.graph import AffinityGraph
-from graphssl.matrices import assemble
-from graphssl.options import check_count
-from graphssl.plugin import misplaced
-from graphssl.registry import resolve
-from graphssl.split import Split
-from graphssl.threads import in_parallel
+from graphssl._utils.arrays import Array, Sparse, frozen, sources
+from graphssl._utils.errors import InputError, PluginError, listing
+from graphssl._utils.options import check_count
+from graphssl._utils.threads import in_parallel
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.graph.matrices import assemble
+from graphssl.plugin.contracts import checked_interpolation, checked_split, unchanged
+from graphssl.plugin.registry import resolve
+from graphssl.plugin.split import Split
+from graphssl.plugin.wrapper import misplaced
 
-Method = str | Callable[..., Any]
+NameOrFunction = str | Callable[..., Any]
 COARSE_WEIGHTS = "galerkin", "iterated"
 
 
 class Scheme:
     def __init__(
         self,
-        coarsening: Method,
-        interpolation: Method,
+        coarsening: NameOrFunction,
+        interpolation: NameOrFunction,
         coarse_weights: str,
         levels: int | None,
         options: dict[str, Any],

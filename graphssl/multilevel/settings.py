@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from graphssl.multilevel.scheme import Method, Scheme
-from graphssl.options import check_count
+from graphssl._utils.options import check_count
+from graphssl.multilevel.scheme import NameOrFunction, Scheme
 
 
 class Multilevel:
@@ -24,8 +24,8 @@ class Multilevel:
         *,
         exact: bool = True,
         sweeps: int = 20,
-        coarsening: Method = "strong_influence",
-        interpolation: Method = "smoothed",
+        coarsening: NameOrFunction = "strong_influence",
+        interpolation: NameOrFunction = "smoothed",
         coarse_weights: str = "galerkin",
         **options: Any,
     ) -> None:

@@ -1,6 +1,6 @@
 """Pictures, by matplotlib. Each function draws on `ax`, or a new figure, and returns the axes."""
 
-from graphssl.extras import needs
+from graphssl._utils.extras import needs
 
 with needs("plot", "Drawing"):
     from graphssl.plot.drawing import evaluation, hierarchy, result

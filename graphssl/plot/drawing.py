@@ -7,15 +7,15 @@ import numpy as np
 from matplotlib import colormaps, pyplot
 from matplotlib.lines import Line2D
 
-from graphssl.arrays import Array, on_host, sources
-from graphssl.errors import InputError
-from graphssl.evaluation import Evaluation
-from graphssl.graph import AffinityGraph
-from graphssl.inputs import as_graph
-from graphssl.labelling import Labelling
+from graphssl._utils.arrays import Array, on_host, sources
+from graphssl._utils.errors import InputError
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.graph.inputs import as_graph
+from graphssl.inference.labelling import Labelling
+from graphssl.inference.result import Result
 from graphssl.multilevel.hierarchy import Hierarchy
 from graphssl.plot.layouts import layout
-from graphssl.result import Result
+from graphssl.tasks.evaluation import Evaluation
 
 # No pale ones, which mean doubt, and no grey, which means no class.
 COLOURS = np.vstack([colormaps["tab10"]([*range(7), 8, 9]), colormaps["tab20b"](range(0, 20, 4))])

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csgraph, issparse
 
-from graphssl.arrays import Array, Sparse, on_host
-from graphssl.inputs import as_graph
+from graphssl._utils.arrays import Array, Sparse, on_host
+from graphssl.graph.inputs import as_graph
 
 PIVOTS, STEPS, REPELLED = 30, 120, 4
 UNFOLDED = 50  # nodes, below which forces alone untangle a component

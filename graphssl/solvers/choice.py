@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import cache, cached_property, partial
 from math import inf, log, sqrt
 
-from graphssl.arrays import largest, zeros
-from graphssl.errors import InputError, listing
-from graphssl.graph import AffinityGraph
+from graphssl._utils.arrays import largest, zeros
+from graphssl._utils.errors import InputError, listing
+from graphssl._utils.progress import Progress
+from graphssl.graph.affinity import AffinityGraph
 from graphssl.multilevel.settings import Multilevel
-from graphssl.progress import Progress
 from graphssl.solvers.cycle import Cycle
 from graphssl.solvers.direct import Direct, factorisation_seconds
 from graphssl.solvers.iterative import Iterative
@@ -133,7 +133,7 @@ class Choice:
 
         # Conjugate gradients need about the root of the condition number in steps. A shift or fixed
         # rows bound it, and so does the depth, which a label may also have to cross step by step.
-        depth = self.n / (graph.survey.width + 1)
+        depth = self.n / (graph.traversal.bandwidth + 1)
         damping = max(system.least_damping, float(system.damping.mean()) / 10, 1e-300)
         digits = 8 if self.columns <= 20 else 12  # a few of many classes say little of a row's size
         expected = max(depth / 8, min(digits * sqrt(2 / damping), 10 * depth + 30))

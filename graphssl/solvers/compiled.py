@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from graphssl.arrays import Array, Sparse, frozen, parts
-from graphssl.compiled import kernels
-from graphssl.compiled.chunks import WIDTH, chunk_starts, csr_arrays, on_chunks
-from graphssl.graph import AffinityGraph
-from graphssl.names import Selection
+from graphssl._utils.arrays import Array, Sparse, frozen, parts
+from graphssl._utils.names import Selection
+from graphssl._utils.threads import in_parallel
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.kernels.compiled import kernels
+from graphssl.kernels.compiled.chunks import WIDTH, chunk_starts, csr_arrays, on_chunks
 from graphssl.solvers.operator import Multiplier, Operator
 from graphssl.solvers.system import System
-from graphssl.threads import in_parallel
 
 CACHE = 2**19  # bytes of a block that stay near a core
 NEARBY = 2048  # rows that may change places without leaving the cache
@@ -33,7 +33,7 @@ class CompiledOperator(Operator):
         self.matrix = *csr_arrays(W), *map(self.ordered, (system.shift, system.inverse)), self.mass
         self.cuts = chunk_starts(W)
         self.entries = W.nnz
-        self.span = min(2 * system.graph.survey.width, len(system.graph))
+        self.span = min(2 * system.graph.traversal.bandwidth, len(system.graph))
 
     @property
     def ordered_graph(self) -> AffinityGraph:
@@ -104,8 +104,8 @@ class CompiledOperator(Operator):
         self._run(kernels.subtract, *R.shape, sums, peaks, self.mass, self.gain, R, a, Q)
         return sums.sum(axis=0), peaks.max(axis=0)
 
-    def turn(self, X: Array, a: Array, P: Array, b: Array, R: Array) -> None:
-        self._run(kernels.turn, *X.shape, X, a, P, b, R)
+    def advance(self, X: Array, a: Array, P: Array, b: Array, R: Array) -> None:
+        self._run(kernels.advance, *X.shape, X, a, P, b, R)
 
     def dot(self, X: Array, Y: Array) -> Array:
         sums = self._sums(X)
@@ -118,8 +118,8 @@ def _order(graph: AffinityGraph) -> Array | None:
 
     None where the copy would not pay: a large graph that no order makes local.
     """
-    order, n = graph.survey.order, len(graph)
-    if graph.weights.nnz > 2**20 and graph.survey.width > n / 10:
+    order, n = graph.traversal.order, len(graph)
+    if graph.weights.nnz > 2**20 and graph.traversal.bandwidth > n / 10:
         return None
     degrees = np.minimum(np.diff(graph.weights.indptr)[order], 63)
     key = np.arange(n) // NEARBY * 64 + 63 - degrees

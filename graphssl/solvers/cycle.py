@@ -6,7 +6,7 @@ With Ω a sweep's step, the cycle equals `(2Ω - ΩAΩ) + P̄ (the next level's 
 
 import numpy as np
 
-from graphssl.arrays import Array, scaled
+from graphssl._utils.arrays import Array, scaled
 from graphssl.solvers.levels import Levels
 from graphssl.solvers.operator import Operator
 

@@ -9,10 +9,10 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
-from graphssl.arrays import Array, Sparse, row_sums, scaled
-from graphssl.graph import AffinityGraph
-from graphssl.memory import require_memory
-from graphssl.progress import Progress
+from graphssl._utils.arrays import Array, Sparse, row_sums, scaled
+from graphssl._utils.memory import require_memory
+from graphssl._utils.progress import Progress
+from graphssl.graph.affinity import AffinityGraph
 from graphssl.solvers.operator import Operator
 from graphssl.solvers.system import Allowance, Stalled, System, error_bound
 
@@ -22,7 +22,7 @@ FEW = 100  # nodes, for which LAPACK would spend longer waking its threads than 
 
 def factorisation_seconds(graph: AffinityGraph, columns: int) -> float:
     """A rough estimate. The graph's width stands for the dense part that elimination ends with."""
-    n, entries, width = len(graph), graph.weights.nnz, graph.survey.width
+    n, entries, width = len(graph), graph.weights.nnz, graph.traversal.bandwidth
     excess = max(entries - 2 * n, 0)  # a tree does not fill in
     fill = n + entries + (excess + 4 * min(excess, n)) * width**0.5 / 5
     hub = int(np.diff(graph.weights.indptr).max())  # SuperLU's ordering is quadratic in it
@@ -83,7 +83,7 @@ def _factorise(system: System, rows: Array) -> Callable[[Array], Array]:
             if not singular:
                 return partial(linalg.lu_solve, factors, trans=1, check_finite=False)
         else:
-            core = min(system.graph.survey.width, max(W.nnz - 2 * n, 0) // 4)
+            core = min(system.graph.traversal.bandwidth, max(W.nnz - 2 * n, 0) // 4)
             require_memory(12 * core**2, f"Factorising {n:,} nodes", "Use solver='iterative'.")
             return partial(factorised(sparse.eye_array(n, format="csc") - T).solve, trans="T")
     except RuntimeError:

@@ -5,8 +5,8 @@ from typing import Any
 import cupy
 import numpy as np
 
-from graphssl.arrays import Array, parts
-from graphssl.gpu.card import THREADS, launch, type_name
+from graphssl._utils.arrays import Array, parts
+from graphssl.kernels.gpu.card import THREADS, launch, type_name
 from graphssl.solvers.operator import Operator
 from graphssl.solvers.system import System
 
@@ -67,8 +67,10 @@ class GpuOperator(Operator):
         sums, peaks = self._run("subtract", R, *arguments, results=2)
         return sums.sum(axis=0).get(), peaks.max(axis=0).get()
 
-    def turn(self, X: Array, a: Array, P: Array, b: Array, R: Array) -> None:
-        self._run(f"turn<{type_name(P)}>", X, X, cupy.asarray(a), P, _stride(P), cupy.asarray(b), R)
+    def advance(self, X: Array, a: Array, P: Array, b: Array, R: Array) -> None:
+        self._run(
+            f"advance<{type_name(P)}>", X, X, cupy.asarray(a), P, _stride(P), cupy.asarray(b), R
+        )
 
     def dot(self, X: Array, Y: Array) -> Array:
         (sums,) = self._run("dot", X, self.mass, X, Y, results=1)

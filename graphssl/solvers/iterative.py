@@ -6,11 +6,11 @@ from itertools import islice
 
 import numpy as np
 
-from graphssl.arrays import Array, largest, on_gpu, row_sums, zeros
-from graphssl.progress import Progress
+from graphssl._utils.arrays import Array, largest, on_gpu, row_sums, zeros
+from graphssl._utils.progress import Progress
+from graphssl._utils.threads import in_parallel
 from graphssl.solvers.operator import Operator
 from graphssl.solvers.system import Allowance, Stalled, error_bound
-from graphssl.threads import in_parallel
 
 Iteration = Callable[[Operator, Array, Array], Iterator[float]]
 DEPTH = 1e-14  # the most that one pass can reduce a residual by

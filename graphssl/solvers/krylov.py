@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from graphssl.arrays import Array, moved
+from graphssl._utils.arrays import Array, moved
 from graphssl.solvers.operator import Operator
 
 
@@ -32,7 +32,7 @@ def conjugate_gradients(
         if precondition:
             precondition(R, Z)
             rho = A.dot(R, Z)
-        A.turn(X, step, P, ratio(rho, previous), Z)
+        A.advance(X, step, P, ratio(rho, previous), Z)
         yield peaks.sum()
 
 
@@ -51,7 +51,7 @@ def bicgstab(A: Operator, X: Array, R: Array) -> Iterator[float]:
         _, peaks = A.subtract(R, omega, T)
         previous, rho = rho, A.dot(shadow, R)
         keep = ratio(rho, previous) * ratio(step, omega)
-        A.turn(X, step, P, keep, R)
+        A.advance(X, step, P, keep, R)
         A.subtract(P, keep * omega, V)
         yield peaks.sum()
 

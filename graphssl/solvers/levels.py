@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import diags_array
 from scipy.sparse.linalg import cg
 
-from graphssl.arrays import Array, Sparse, scaled
+from graphssl._utils.arrays import Array, Sparse, scaled
 from graphssl.multilevel.hierarchy import Hierarchy
 from graphssl.multilevel.scheme import Scheme, project
 from graphssl.solvers.direct import factorisation_seconds, factorised

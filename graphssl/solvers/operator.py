@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphssl.arrays import Array, Sparse, largest, parts, zeros
-from graphssl.graph import AffinityGraph
+from graphssl._utils.arrays import Array, Sparse, largest, parts, zeros
+from graphssl.graph.affinity import AffinityGraph
 from graphssl.solvers.system import System
 
 Multiplier = Callable[[Array, Array, float], None]
@@ -105,7 +105,7 @@ class Operator:
         R -= a * Q
         return self.dot(R, R), abs(self.gain * np.ascontiguousarray(R.T)).max(axis=1)
 
-    def turn(self, X: Array, a: Array, P: Array, b: Array, R: Array) -> None:
+    def advance(self, X: Array, a: Array, P: Array, b: Array, R: Array) -> None:
         """Set `X += a P`, and then `P = R + b P`."""
         X += a * P
         P *= b

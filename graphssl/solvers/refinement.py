@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from graphssl.arrays import Array, zeros
-from graphssl.progress import Progress
+from graphssl._utils.arrays import Array, zeros
+from graphssl._utils.progress import Progress
 from graphssl.solvers.choice import Solver, methods
 from graphssl.solvers.system import Allowance, Stalled, System
 

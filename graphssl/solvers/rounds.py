@@ -12,11 +12,11 @@ from bisect import bisect_right
 import numpy as np
 from scipy.sparse import csgraph
 
-from graphssl.arrays import Array, largest, moved, on_host, row_max, row_sums, sources, zeros
-from graphssl.graph import AffinityGraph
-from graphssl.matrices import assemble
-from graphssl.names import Selection
-from graphssl.scores import TIE, TOLERANCE, Scores
+from graphssl._utils.arrays import Array, largest, moved, on_host, row_max, row_sums, sources, zeros
+from graphssl._utils.names import Selection
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.graph.matrices import assemble
+from graphssl.labels.scores import TIE, TOLERANCE, Scores
 from graphssl.solvers.refinement import Refiner
 from graphssl.solvers.system import System
 

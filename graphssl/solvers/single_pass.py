@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphssl.arrays import Array, row_sums, scaled
+from graphssl._utils.arrays import Array, row_sums, scaled
 from graphssl.solvers.iterative import Iterative
 from graphssl.solvers.levels import Levels
 from graphssl.solvers.system import Allowance, error_bound

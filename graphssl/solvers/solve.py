@@ -6,17 +6,17 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from graphssl.arrays import Array, moved, on_gpu, row_sums, zeros
-from graphssl.errors import InputError
-from graphssl.graph import AffinityGraph
-from graphssl.progress import Progress
-from graphssl.scores import Scores
+from graphssl._utils.arrays import Array, moved, on_gpu, row_sums, zeros
+from graphssl._utils.errors import InputError
+from graphssl._utils.progress import Progress
+from graphssl._utils.threads import interruptibly
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.labels.scores import Scores
 from graphssl.solvers.choice import Solver, may_block
-from graphssl.solvers.floating import solve_floating
 from graphssl.solvers.refinement import Refiner
 from graphssl.solvers.rounds import Rounds
+from graphssl.solvers.singular import solve_singular
 from graphssl.solvers.system import System
-from graphssl.threads import interruptibly
 
 T = TypeVar("T")
 
@@ -85,7 +85,7 @@ class Solve:
         held = live if shift.min() > 0 else live & graph.reach(fixed | (shift > 0))
         if (held == live).all():
             return self._held(B, shift, fixed, held)
-        floating = solve_floating(graph, B, live & ~held, self._refiner)
+        floating = solve_singular(graph, B, live & ~held, self._refiner)
         if not held.any():
             return floating
         parts = vars(self._held(B, shift, fixed, held)).values(), vars(floating).values()

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.linalg import eigh
 
-from graphssl.arrays import Array, scaled
-from graphssl.errors import SolverError
+from graphssl._utils.arrays import Array, scaled
+from graphssl._utils.errors import SolverError
+from graphssl._utils.progress import Progress
 from graphssl.multilevel.hierarchy import Hierarchy
 from graphssl.multilevel.scheme import Scheme
-from graphssl.progress import Progress
 from graphssl.solvers.operator import Multiplier, Operator
 
 DENSE = 400  # nodes that LAPACK solves at once

@@ -6,9 +6,9 @@ from typing import Protocol, TypeAlias
 
 import numpy as np
 
-from graphssl.arrays import Array
-from graphssl.errors import SolverError
-from graphssl.graph import AffinityGraph
+from graphssl._utils.arrays import Array
+from graphssl._utils.errors import SolverError
+from graphssl.graph.affinity import AffinityGraph
 
 # From each row's largest score, the error that the row may have.
 Allowance: TypeAlias = Callable[[Array], Array]

@@ -9,7 +9,7 @@ Its modules::
     checks       search for the smallest input that breaks a property
 """
 
-from graphssl.extras import needs
+from graphssl._utils.extras import needs
 
 with needs("testing", "Testing a plugin"):
     import hypothesis  # noqa: F401

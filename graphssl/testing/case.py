@@ -6,7 +6,7 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from graphssl.arrays import Array
+from graphssl._utils.arrays import Array
 from graphssl.testing.strategies import point_sets, problems
 
 

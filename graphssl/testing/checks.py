@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from hypothesis import HealthCheck, Phase, given, settings
 
-from graphssl.errors import InputError, SolverError, UnreachedWarning, listing
-from graphssl.plugin import Plugin
-from graphssl.registry import available, resolve
+from graphssl._utils.errors import InputError, SolverError, UnreachedWarning, listing
+from graphssl.plugin.registry import available, resolve
+from graphssl.plugin.wrapper import Plugin
 from graphssl.testing.case import Case, cases
 from graphssl.testing.properties import ALWAYS, CLAIMS, Property, new_points, properties_of
 from graphssl.testing.running import forms
 
-Method = str | Callable[..., Any]
+NameOrFunction = str | Callable[..., Any]
 EXAMPLES = 60  # a property
 EXTREME = 1e6  # a ratio of weights
 SHRINKING = 150  # inputs that are tried after the first failure
@@ -30,7 +30,7 @@ HINTS = {
 
 def check(
     kind: str,
-    method: Method,
+    method: NameOrFunction,
     /,
     *,
     examples: int = EXAMPLES,
@@ -53,25 +53,25 @@ def check(
         _search(kind, method, options, name, examples)
 
 
-def check_weighting(method: Method, /, **options: Any) -> None:
+def check_weighting(method: NameOrFunction, /, **options: Any) -> None:
     """`check`, for a weighting."""
     __tracebackhide__ = True
     check("weighting", method, **options)
 
 
-def check_rule(method: Method, /, **options: Any) -> None:
+def check_rule(method: NameOrFunction, /, **options: Any) -> None:
     """`check`, for a rule."""
     __tracebackhide__ = True
     check("propagation", method, **options)
 
 
-def check_coarsening(method: Method, /, **options: Any) -> None:
+def check_coarsening(method: NameOrFunction, /, **options: Any) -> None:
     """`check`, for a coarsening."""
     __tracebackhide__ = True
     check("coarsening", method, **options)
 
 
-def check_interpolation(method: Method, /, **options: Any) -> None:
+def check_interpolation(method: NameOrFunction, /, **options: Any) -> None:
     """`check`, for an interpolation."""
     __tracebackhide__ = True
     check("interpolation", method, **options)
@@ -79,7 +79,7 @@ def check_interpolation(method: Method, /, **options: Any) -> None:
 
 def as_tests(
     kind: str,
-    method: Method,
+    method: NameOrFunction,
     /,
     *,
     examples: int = EXAMPLES,
@@ -98,14 +98,22 @@ def as_tests(
 
 
 def replay(
-    kind: str, method: Method, name: str, G: Any, labels: Any, order: Any, X: Any, /, **options: Any
+    kind: str,
+    method: NameOrFunction,
+    name: str,
+    G: Any,
+    labels: Any,
+    order: Any,
+    X: Any,
+    /,
+    **options: Any,
 ) -> None:
     """Check one property on one input. A failed check prints a call of this."""
     plugin = _plugin(kind, method, options)
     _holds(_property(plugin, name), plugin, Case(G, labels, order, X and np.array(X, float)))
 
 
-def _plugin(kind: str, method: Method, options: dict[str, Any]) -> Plugin:
+def _plugin(kind: str, method: NameOrFunction, options: dict[str, Any]) -> Plugin:
     kind = "propagation" if kind == "rule" else kind
     if kind not in CLAIMS:
         raise InputError(f"There is no kind of plugin {kind!r}. They are: {listing(CLAIMS)}.")
@@ -115,7 +123,9 @@ def _plugin(kind: str, method: Method, options: dict[str, Any]) -> Plugin:
     return replace(plugin, function=partial(plugin.function, **options))
 
 
-def _names(kind: str, method: Method, options: dict[str, Any], skip: Collection[str]) -> list[str]:
+def _names(
+    kind: str, method: NameOrFunction, options: dict[str, Any], skip: Collection[str]
+) -> list[str]:
     names, skipped = (
         properties_of(_plugin(kind, method, options)),
         {skip} if isinstance(skip, str) else set(skip),
@@ -140,7 +150,9 @@ def _holds(claim: Property, plugin: Plugin, case: Case) -> None:
             claim(plugin, form)
 
 
-def _search(kind: str, method: Method, options: dict[str, Any], name: str, examples: int) -> None:
+def _search(
+    kind: str, method: NameOrFunction, options: dict[str, Any], name: str, examples: int
+) -> None:
     __tracebackhide__ = True
     plugin = _plugin(kind, method, options)
     claim = _property(plugin, name)
@@ -199,7 +211,7 @@ def _search(kind: str, method: Method, options: dict[str, Any], name: str, examp
 
 
 def _replay_code(
-    plugin: Plugin, method: Method, options: dict[str, Any], name: str, case: str
+    plugin: Plugin, method: NameOrFunction, options: dict[str, Any], name: str, case: str
 ) -> str:
     lines = [
         "import networkx as nx",

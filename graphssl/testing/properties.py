@@ -9,10 +9,10 @@ import networkx as nx
 import numpy as np
 from scipy.sparse import issparse
 
-from graphssl.arrays import Array
-from graphssl.errors import InputError, PluginError, listing
-from graphssl.plugin import Plugin
-from graphssl.points.building import from_points
+from graphssl._utils.arrays import Array
+from graphssl._utils.errors import InputError, PluginError, listing
+from graphssl.construction.points.building import from_points
+from graphssl.plugin.wrapper import Plugin
 from graphssl.testing.case import Case
 from graphssl.testing.running import RUN, classified
 

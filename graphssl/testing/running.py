@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphssl.arrays import Array
-from graphssl.classification import classify
-from graphssl.contracts import checked_interpolation, checked_split
-from graphssl.errors import InputError, PluginError
-from graphssl.plugin import Plugin
-from graphssl.result import Result
-from graphssl.split import Split
+from graphssl._utils.arrays import Array
+from graphssl._utils.errors import InputError, PluginError
+from graphssl.construction.weighting import from_networkx
+from graphssl.inference.result import Result
+from graphssl.plugin.contracts import checked_interpolation, checked_split
+from graphssl.plugin.split import Split
+from graphssl.plugin.wrapper import Plugin
+from graphssl.tasks.classification import classify
 from graphssl.testing.case import Case
-from graphssl.weighting import from_networkx
 
 
 def weights(plugin: Plugin, case: Case) -> Array:

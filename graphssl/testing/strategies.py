@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 from hypothesis import note, strategies as st
 
-from graphssl.arrays import Array
+from graphssl._utils.arrays import Array
 
 
 @st.composite

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from scipy.linalg import lapack
 
-from graphssl.arrays import Array, Sparse, largest, parts
-from graphssl.errors import InputError, SolverError
-from graphssl.graph import AffinityGraph
-from graphssl.labels import rows_of
-from graphssl.memory import require_memory
-from graphssl.progress import Progress
+from graphssl._utils.arrays import Array, Sparse, largest, parts
+from graphssl._utils.errors import InputError, SolverError
+from graphssl._utils.memory import require_memory
+from graphssl._utils.progress import Progress
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.labels.reading import rows_of
 from graphssl.solvers.solve import Solve
 
 AT_ONCE = 20  # columns

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import eye_array
 
-from graphssl.arrays import Array, scaled
-from graphssl.classification import classify
-from graphssl.inputs import undirected_on_host
-from graphssl.options import check_between
+from graphssl._utils.arrays import Array, scaled
+from graphssl._utils.options import check_between
+from graphssl.graph.inputs import undirected_on_host
+from graphssl.tasks.classification import classify
 from graphssl.walks.entries import chosen, inverse, require_square, solved_entries, units
 
 

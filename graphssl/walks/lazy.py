@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import diags_array
 
-from graphssl.arrays import Array, Sparse
-from graphssl.graph import AffinityGraph
-from graphssl.inputs import undirected_on_host
-from graphssl.options import check_between
+from graphssl._utils.arrays import Array, Sparse
+from graphssl._utils.options import check_between
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.graph.inputs import undirected_on_host
 
 
 def check_laziness(alpha: float) -> None:

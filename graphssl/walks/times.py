@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import eye_array
 
-from graphssl.arrays import Array, parts, scaled
-from graphssl.graph import AffinityGraph
-from graphssl.inputs import undirected_on_host
+from graphssl._utils.arrays import Array, parts, scaled
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.graph.inputs import undirected_on_host
 from graphssl.walks.entries import chosen, inverse, require_square, solved_entries, steps_to, units
 from graphssl.walks.lazy import check_laziness, shares, volumes
 

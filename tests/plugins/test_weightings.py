@@ -5,7 +5,6 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-import graphssl
 from graphssl import InputError, classify, from_networkx, from_points
 
 X = np.random.default_rng(0).normal(size=(34, 5))
@@ -75,7 +74,7 @@ def test_with_no_features_a_distance_is_one_over_the_weight():
 @pytest.mark.parametrize("weighting", ALL)
 def test_blocks_change_nothing(weighting, monkeypatch):
     whole = from_networkx(KARATE, weighting=weighting, features=X).weights
-    monkeypatch.setattr(graphssl.edges, "BLOCK", 10)
+    monkeypatch.setattr("graphssl.construction.edges.BLOCK", 10)
     assert abs(from_networkx(KARATE, weighting=weighting, features=X).weights - whole).max() < 1e-12
 
 
@@ -86,7 +85,7 @@ def test_a_scale_fixed_once_holds_for_later_blocks_and_new_points(monkeypatch):
         scales.append(edges.once("scale", lambda: edges.distance.mean()))
         return 1 / (1 + (edges.distance / scales[-1]) ** 2)
 
-    monkeypatch.setattr(graphssl.edges, "BLOCK", 100)
+    monkeypatch.setattr("graphssl.construction.edges.BLOCK", 100)
     classify(from_points(X, weighting=cauchy), {0: "a"}).predict(X + 50)
     assert len(scales) > 4
     assert len(set(scales)) == 1

@@ -1,0 +1,72 @@
+"""The nodes' words or profiles, in the forms that rules use."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+
+from graphssl._utils.arrays import Array
+from graphssl.construction.features.matrix import Features, squared_norms, values_of
+from graphssl.construction.features.nodes import node_features
+from graphssl.construction.features.text import is_text, rarity, root_counts, tfidf
+
+T = TypeVar("T")
+
+
+class NodeFeatures:
+    """What a rule with the option `features` is given. It is always on the host.
+
+    Attributes:
+        matrix: n x d as the user gave it, dense or CSR.
+        text: Whether it is nonnegative and mostly 0, as counts of words are.
+    """
+
+    def __init__(self, matrix: Features) -> None:
+        self.matrix, self.text = matrix, is_text(matrix)
+        self._memory: dict[Hashable, Any] = {}
+
+    @classmethod
+    def of(cls, given: Any, nodes: Sequence[Hashable], G: Any) -> "NodeFeatures":
+        return given if isinstance(given, cls) else cls(node_features(given, nodes, G))
+
+    def __repr__(self) -> str:
+        return f"<{self.matrix.shape[1]:,} {'words' if self.text else 'columns'}>"
+
+    @cached_property
+    def standard(self) -> Features:
+        """With entries near 1: text as roots of counts, and other columns with variance 1."""
+        X = self.matrix
+        if self.text:
+            X = root_counts(X)
+            return X / np.sqrt(np.mean(X.data**2))
+        if issparse(X) and 4 * X.nnz < X.shape[0] * X.shape[1]:  # centring would make it dense
+            spread = np.sqrt(np.asarray((X * X).mean(axis=0)))
+            return csr_array(X * (1 / np.where(spread > 0, spread, 1)))
+        X = (X.toarray() if issparse(X) else X).astype(float)
+        varies = np.ptp(X, axis=0) > 0
+        return (X - X.mean(axis=0)) * varies / np.where(varies, X.std(axis=0), 1)
+
+    @cached_property
+    def unit(self) -> Features:
+        """With rows of length near 1: text as tf-idf, and the rest as `standard`, scaled."""
+        if self.text:
+            return tfidf(self.matrix, rarity(self.matrix))
+        return self.standard / (np.sqrt(squared_norms(self.standard).mean()) or 1)
+
+    @cached_property
+    def described(self) -> Array:
+        """A mask of the nodes whose features say anything: where most are 0, those with any."""
+        X = self.matrix
+        mostly_zero = 2 * np.count_nonzero(values_of(X)) < X.shape[0] * X.shape[1]
+        varied = self.text or bool(squared_norms(self.unit).any())
+        filled = np.diff(X.indptr) > 0 if issparse(X) else X.any(axis=1)
+        return np.asarray((filled | (not mostly_zero)) & varied)
+
+    def once(self, name: Hashable, compute: Callable[[], T]) -> T:
+        """`compute()` the first time, and that same value in each fold of a cross-validation."""
+        if name not in self._memory:
+            self._memory[name] = compute()
+        value: T = self._memory[name]
+        return value

@@ -1,0 +1,45 @@
+"""Features that count words."""
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+
+from graphssl._utils.arrays import Array, Sparse, on_gpu, scaled
+from graphssl.construction.features.matrix import Features, unit_rows, values_of
+
+FEWEST = 50  # columns in use
+FULLEST = 0.15  # the share of their entries that is not 0; pictures of digits have more
+
+
+def is_text(X: Features) -> bool:
+    """By what X holds, not how it is stored. Categories beside a measurement are not text."""
+    values = values_of(X)
+    if on_gpu(X) or X.shape[1] < FEWEST or not values.size or values.min() < 0:
+        return False
+    users = _users(X)
+    used = np.count_nonzero(users)
+    if used < FEWEST or users.sum() >= FULLEST * X.shape[0] * used:
+        return False
+    mass = np.asarray(X.sum(axis=0))
+    return bool(mass[users > 0.9 * X.shape[0]].sum() < mass.sum() / 4)
+
+
+def _users(X: Features) -> Array:
+    counts = np.bincount(X.indices, minlength=X.shape[1]) if issparse(X) else (X > 0).sum(axis=0)
+    return np.asarray(counts)
+
+
+def root_counts(X: Features) -> Sparse:
+    """A word's tenth use says less than its first."""
+    X = csr_array(X, dtype=float)
+    return csr_array(
+        (np.copysign(np.sqrt(abs(X.data)), X.data), X.indices, X.indptr), shape=X.shape
+    )
+
+
+def rarity(X: Features) -> Array:
+    """Each word's inverse document frequency."""
+    return np.asarray(1 + np.log((1 + X.shape[0]) / (1 + _users(X))))
+
+
+def tfidf(X: Features, rarity: Array) -> Sparse:
+    return unit_rows(scaled(root_counts(X), columns=rarity))

@@ -1,0 +1,102 @@
+"""From points to an AffinityGraph."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from graphssl._utils.errors import InputError
+from graphssl._utils.options import check_between, check_count
+from graphssl._utils.threads import serial_blas
+from graphssl.construction.features.matrix import Features, check_metric, read_features
+from graphssl.construction.points.fitted import Fitted
+from graphssl.construction.points.neighbourhoods import (
+    Ball,
+    Everyone,
+    Given,
+    Nearest,
+    Neighbourhood,
+    usable,
+)
+from graphssl.construction.points.search import check_search
+from graphssl.construction.points.space import Space
+from graphssl.construction.weighting import weighted_graph
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.labels.reading import Unset
+from graphssl.plugin.registry import resolve
+
+
+def from_points(
+    X: Any,
+    k: int | Unset | None = Unset.UNSET,
+    *,
+    radius: float | None = None,
+    neighbors: Any = None,
+    nodes: Sequence[Hashable] | None = None,
+    metric: str = "euclidean",
+    weighting: str | Callable[..., Any] = "auto",
+    rescale: bool | None = None,
+    denoise: bool | int | None = None,
+    search: str = "auto",
+    **options: Any,
+) -> AffinityGraph:
+    """Join each point to its neighbours, and weight the edges.
+
+    Args:
+        X: One row a point: an array, a sparse matrix or a DataFrame, whose index names the nodes.
+        k: How many nearest neighbours; 10 by default. None is the complete graph.
+        radius: Instead of k, join all points that are at most this far apart.
+        neighbors: Instead of k, your own: n rows of row numbers, or a sparse n x n matrix.
+        nodes: The points' names, if X is no DataFrame.
+        metric: "euclidean", or "cosine" for 1 - cos.
+        weighting: A weighting plugin's name, or a function. See `available`.
+        rescale: Narrow the columns that are far wider than the rest, or take text to tf-idf.
+        denoise: Keep only the leading principal components: True, or how many. This and `rescale`
+            are on by default for the nearest Euclidean neighbours under the weighting "auto".
+        search: "auto", "kdtree", "exact" or "hnsw". The result's report says which ran.
+        **options: The weighting's own, such as `sigma`.
+
+    >>> from graphssl import classify
+    >>> graph = from_points([[0.0], [0.1], [0.3], [5.0], [5.1], [5.3]], k=2)
+    >>> list(classify(graph, {0: "low", 5: "high"}).labels.values())
+    ['low', 'low', 'low', 'high', 'high', 'high']
+    """
+    plugin = resolve("weighting", weighting)
+    options = plugin.options(options)
+    check_metric(metric)
+    check_search(search)
+    if nodes is not None and len(set(nodes := list(nodes))) < len(nodes):
+        raise InputError("nodes= must hold different names.")
+    X, nodes, columns = read_features(X, metric, nodes)
+    if not usable(X, metric).any():
+        raise InputError("Every row is 0, so none has a direction for the cosine metric.")
+    automatic = weighting == "auto" and metric == "euclidean" and radius is neighbors is None
+    if rescale not in (True, False, None):
+        raise InputError(f"rescale must be True, False or None, not {rescale!r}.")
+    if not isinstance(denoise, bool | None):
+        check_count("denoise", denoise, 1)
+    with serial_blas():  # whose threads would spin on, in the way of the search's
+        space = Space(X, metric, *(automatic if on is None else on for on in (rescale, denoise)))
+        X = space(X)
+    neighbourhood = _neighbourhood(X, k, radius, neighbors, metric, search)
+    links = neighbourhood.links(None)
+    links.features, links.metric = X, metric
+    graph = weighted_graph(nodes, links, plugin, options, neighbourhood.directed)
+    graph.fitted = Fitted(links, space, neighbourhood, plugin, options, columns)
+    return graph
+
+
+def _neighbourhood(
+    X: Features, k: Any, radius: float | None, neighbors: Any, metric: str, search: str
+) -> Neighbourhood:
+    counted = k is not None and k is not Unset.UNSET
+    if counted:
+        check_count("k", k, 1)
+    if counted + (radius is not None) + (neighbors is not None) > 1:
+        raise InputError("Give only one of k, radius and neighbors.")
+    if neighbors is not None:
+        return Given(X, neighbors, metric)
+    if radius is not None:
+        check_between("radius", radius, 0)
+        return Ball(X, radius, metric, search)
+    k = 10 if k is Unset.UNSET else k
+    everyone = k is None or k >= X.shape[0] - 1
+    return Everyone(X, metric) if everyone else Nearest(X, int(k), metric, search)

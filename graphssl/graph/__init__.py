@@ -1,0 +1,8 @@
+"""The checked graph, and the ways to make one from weights.
+
+affinity    AffinityGraph, which every rule and solver works on
+traversal   components, reachability and bandwidth, by breadth-first search
+matrices    from a sparse matrix; every graph is checked here
+networks    from a NetworkX graph
+inputs      from whichever of these the user gave
+"""

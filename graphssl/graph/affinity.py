@@ -1,0 +1,152 @@
+"""The checked, read-only graph that every rule and solver works on."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from graphssl._utils.arrays import Array, Sparse, frozen, on_gpu, on_host, sources, zeros
+from graphssl._utils.names import FrozenList
+from graphssl._utils.options import check_between
+from graphssl.graph.traversal import Traversal, downstream, traverse
+
+UNCOMPILED = 1_000_000  # entries times columns, below which one product is as quick in SciPy
+
+
+class AffinityGraph:
+    """Nodes and the nonnegative weights between them.
+
+    `from_networkx`, `from_matrix` and `from_points` check their input and make one. Keep it to
+    solve many times on one graph.
+
+    Attributes:
+        nodes: The user's node names, in the order of the rows.
+        weights: A read-only n x n CSR array. Row i holds the edges that leave node i.
+        directed: Whether `weights` may differ from its transpose.
+    """
+
+    def __init__(self, nodes: Sequence[Hashable], weights: Sparse, directed: bool) -> None:
+        for name in "data", "indices", "indptr":
+            setattr(weights, name, frozen(getattr(weights, name)))
+        self.nodes = FrozenList(nodes) if type(nodes) is list else nodes
+        self.weights, self.directed = weights, directed
+        self.fitted: Any = None  # from_points leaves here what places new points
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __repr__(self) -> str:
+        kind = "directed" if self.directed else "undirected"
+        return f"<AffinityGraph: {len(self):,} nodes, {self.weights.nnz:,} stored weights, {kind}>"
+
+    def copy(self) -> "AffinityGraph":
+        """One that shares no memory with the matrix that this one was made from."""
+        twin = AffinityGraph(self.nodes, self.weights.copy(), self.directed)
+        vars(twin).update(vars(self) | {"weights": twin.weights})
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("nodes", "weights", "directed", "fitted")}
+
+    @cached_property
+    def strengths(self) -> Array:
+        """The sum of each row of `weights`."""
+        return frozen(self.weights @ (zeros(self.weights.data, len(self)) + 1))
+
+    @cached_property
+    def degrees(self) -> Array:
+        """`strengths`, with 1 for a node that no edge leaves, so that it is safe to divide by."""
+        return frozen(self.strengths + (self.strengths == 0))
+
+    @cached_property
+    def returns(self) -> Array:
+        """On an undirected graph, the chance that a walk from each node is back after two steps."""
+        W, unit = self.weights, float(self.degrees.max())
+        squares = type(W)(((W.data / unit) ** 2, W.indices, W.indptr), shape=W.shape)
+        inverse = 1 / np.maximum(self.degrees / unit, 1e-150)
+        return frozen(np.minimum(inverse * (squares @ inverse), 1))
+
+    def walk_shift(self, alpha: float) -> Array:
+        """The shift with `L + diag(shift) = (D - alpha W) / alpha`, where D holds `degrees`."""
+        check_between("alpha", alpha, 0, 1)
+        shift: Array = (1 - alpha) / alpha * self.degrees + (self.strengths == 0)
+        return shift
+
+    def average(self, X: Array) -> Array:
+        """For each node, the weighted mean of its neighbours' rows of X; 0 if it has none."""
+        if on_gpu(X) or self.weights.nnz * X.shape[1] < UNCOMPILED:
+            sums = zeros(X, *X.shape)
+            np.divide(self.weights @ X, self.degrees[:, None], out=sums)
+            return sums
+        from graphssl.kernels.compiled.chunks import product
+
+        sums = product(self.weights, X)
+        sums /= self.degrees[:, None]
+        return sums
+
+    @property
+    def undirected(self) -> "AffinityGraph":
+        """This graph if it is undirected, and otherwise the one with weights W + Wᵀ."""
+        return self._symmetrised if self.directed else self
+
+    @cached_property
+    def _symmetrised(self) -> "AffinityGraph":
+        graph = AffinityGraph(self.nodes, self.weights + self.weights.T.tocsr(), directed=False)
+        graph.fitted = self.fitted
+        return graph
+
+    @cached_property
+    def traversal(self) -> Traversal:
+        return self.undirected.traversal if self.directed else traverse(self.weights)
+
+    @cached_property
+    def components(self) -> Array:
+        """The number of each node's connected component, ignoring direction."""
+        if not on_gpu(self.weights):
+            return frozen(self.traversal.components)
+        from graphssl.kernels.gpu.graphs import components
+
+        return self.undirected.components if self.directed else components(self.weights)
+
+    @cached_property
+    def uploaded(self) -> "AffinityGraph":
+        """A copy on the GPU, which stays there for as long as this graph lives."""
+        from graphssl.kernels.gpu.card import upload
+
+        return AffinityGraph(self.nodes, upload(self.weights), self.directed)
+
+    @property
+    def on_host(self) -> "AffinityGraph":
+        """This graph or, if it is on a GPU, a copy that is not."""
+        return (
+            AffinityGraph(self.nodes, on_host(self.weights), self.directed)
+            if on_gpu(self.weights)
+            else self
+        )
+
+    def reach(self, marked: Array) -> Array:
+        """Mark the nodes that have a path to a marked node, and so can absorb from it."""
+        if self.directed and on_gpu(marked):
+            from graphssl.kernels.gpu.graphs import upstream
+
+            return upstream(self.weights, marked)
+        if self.directed:
+            return downstream(self.weights.T.tocsr(), marked)
+        touched = zeros(marked, len(self), dtype=bool)
+        touched[self.components[marked]] = True
+        return touched[self.components]
+
+    def to_networkx(self) -> Any:
+        """An ordinary Graph or DiGraph with the same nodes, and the attribute "weight"."""
+        import networkx as nx
+
+        W = on_host(self.weights)
+        rows = sources(W)
+        once = slice(None) if self.directed else rows <= W.indices
+        name = self.nodes.__getitem__
+        G = nx.DiGraph() if self.directed else nx.Graph()
+        G.add_nodes_from(self.nodes)
+        ends = map(name, rows[once].tolist()), map(name, W.indices[once].tolist())
+        G.add_weighted_edges_from(zip(*ends, W.data[once].tolist(), strict=True))
+        return G

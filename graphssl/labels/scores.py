@@ -1,0 +1,123 @@
+"""Scores with a scale for each row, so that nodes far from every label do not underflow."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, NoReturn, Self
+
+import numpy as np
+
+from graphssl._utils.arrays import Array, largest, moved, on_host, row_max, row_sums, zeros
+from graphssl._utils.errors import InputError
+
+TOLERANCE = 1e-5  # the summed error of a row, over its best score
+TIE = 1e-3  # scores closer than this share of the row's best are a tie
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """What `solve` returns: n x c scores, of which row i is `rows[i] * 2 ** exponent[i]`.
+
+    Multiply or divide it by anything that broadcasts, or `map` its rows, and the scale is kept.
+    `numpy.asarray` gives plain numbers, which may underflow far from the labels.
+    """
+
+    rows: Array
+    exponent: Array
+    tie: Array  # for each row, the gap under which two scores are a tie
+    error: Array | None  # for each row, a bound on the sum of its errors
+
+    __array_ufunc__ = None  # so that `array * scores` comes here too
+
+    @classmethod
+    def plain(cls, values: Array) -> "Scores":
+        """Scores that did not come from `solve`, so that nothing is known of their error."""
+        return cls(values, zeros(values, len(values)), TIE * largest(values), None)
+
+    @property
+    def values(self) -> Array:
+        """Plain n x c numbers."""
+        return self.unscaled(self.rows)
+
+    @property
+    def bound(self) -> float | None:
+        """On the error of every entry of `values`, if it is known."""
+        if self.error is None:
+            return None
+        rounding = 1e-13 * largest(self.rows)  # of the final scaling
+        return float(self.unscaled(self.error + rounding).max())
+
+    def on_host(self) -> Self:
+        return replace(self, **{name: on_host(array) for name, array in vars(self).items()})
+
+    def unscaled(self, rows: Array) -> Array:
+        """Apply the scale to an array with one row a node."""
+        half = np.exp2(self.exponent / 2)  # the whole might overflow before the rows reduce it
+        half = half if rows.ndim == 1 else half[:, None]
+        with np.errstate(under="ignore"):
+            values: Array = rows * half
+            values *= half
+        return values
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(on_host(self.values), dtype)
+
+    def __mul__(self, other: Array | float) -> "Scores":
+        factor = np.atleast_2d(moved(other, self.rows, float))
+        if factor.shape[1] not in (1, self.rows.shape[1]):
+            raise InputError("To scale each node's scores, multiply by a column: values[:, None].")
+        if factor.shape[1] == 1 and factor.min() > 0:
+            return replace(self, exponent=self.exponent + np.log2(factor[:, 0]))
+        rows = self.rows * factor
+        error = None if self.error is None else self.error * largest(factor)
+        before = np.maximum(largest(self.rows), np.finfo(float).tiny)
+        return Scores(rows, self.exponent, self.tie * (largest(rows) / before), error)
+
+    __rmul__ = __mul__
+
+    def __add__(self, other: object) -> NoReturn:
+        raise InputError(
+            "Scores cannot be added to, as each row has its own scale. Add the right sides before "
+            "solving, or add np.asarray(scores), which gives up the error bound."
+        )
+
+    __radd__ = __sub__ = __rsub__ = __add__
+
+    def __truediv__(self, other: Array | float) -> "Scores":
+        return self * (1 / other)
+
+    def map(self, function: Callable[[Array], Array]) -> "Scores":
+        """Change each row by a linear function that at most doubles its sum, such as centring.
+
+        Ties are still measured against the row as it was.
+        """
+        error = None if self.error is None else 2 * self.error
+        return replace(self, rows=function(self.rows), error=error)
+
+
+@dataclass(frozen=True, eq=False)
+class Logits(Scores):
+    """Scores that are log-odds but for one factor, which the core fits to make them calibrated."""
+
+    possible: Array  # the classes that each node may take; a node with none is unreached
+
+    @classmethod
+    def of(cls, values: Array, possible: Array) -> "Logits":
+        """From n x c values, and a mask that broadcasts to them."""
+        nothing = zeros(values, len(values))
+        return cls(values, nothing, nothing + TIE, None, possible)
+
+
+def softmax(logits: Array, possible: Array, rough: bool = False) -> Array:
+    """Rows that sum to 1 over the possible classes. It overwrites `logits`.
+
+    `rough` is right to 7 digits, and quicker.
+    """
+    if not possible.all():
+        logits -= ~possible * (np.finfo(float).max / 2)
+    logits -= row_max(logits)[:, None]
+    if rough:
+        logits[:] = np.exp(np.maximum(logits, -80, out=logits).astype(np.float32))
+    else:
+        np.exp(logits, out=logits)
+    logits /= row_sums(logits)[:, None]
+    return logits

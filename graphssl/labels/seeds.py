@@ -1,0 +1,110 @@
+"""The given labels, in the form that rules use."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from graphssl._utils.arrays import Array, moved, on_host, zeros
+from graphssl.graph.affinity import AffinityGraph
+
+
+@dataclass(frozen=True, eq=False)
+class Seeds:
+    """The labelled nodes.
+
+    Attributes:
+        classes: The user's classes, in the order of the columns.
+        rows: The row of each labelled node.
+        columns: The column of each labelled node's class; of a soft label, its largest part.
+        components: The connected component of every node.
+        soft: None, or for each labelled node the share of each class.
+        priors: None, or each class's known share of all the nodes.
+    """
+
+    classes: list[Hashable]
+    rows: Array
+    columns: Array
+    components: Array
+    soft: Array | None = None
+    priors: Array | None = None
+
+    @property
+    def Y(self) -> Array:
+        """A new n x c array: 1 where a node is labelled with a class, and 0 elsewhere."""
+        Y = zeros(self.rows, len(self.components), len(self.classes))
+        Y[self.rows] = self.targets
+        return Y
+
+    @cached_property
+    def targets(self) -> Array:
+        """The rows of Y that are labelled."""
+        if self.soft is not None:
+            return self.soft
+        targets = zeros(self.rows, len(self.rows), len(self.classes))
+        targets[np.arange(len(self.rows), like=self.rows), self.columns] = 1
+        return targets
+
+    @property
+    def labelled(self) -> Array:
+        """A new mask of the n nodes: True where a node is labelled."""
+        mask = zeros(self.rows, len(self.components), dtype=bool)
+        mask[self.rows] = True
+        return mask
+
+    @cached_property
+    def overall_shares(self) -> Array:
+        """Each class's share of all the labels."""
+        return np.asarray(self.targets.mean(axis=0), like=self.rows)
+
+    @cached_property
+    def shares(self) -> Array:
+        """Each class's share of the labels in a node's component, in a shape that broadcasts.
+
+        It is 1 x c if one component has all the labels, and otherwise n x c.
+        """
+        return self.by_component(self.targets, self.rows)
+
+    def by_component(self, X: Array, rows: Array | slice = slice(None)) -> Array:
+        """As `shares`, for the sum of any nonnegative rows that are 0 where no label reaches."""
+        home, count = self.components[self.rows], int(self.components.max()) + 1
+        if home.min() == home.max():
+            return np.asarray(X.sum(axis=0)[None, :] / X.sum(), like=X)
+        sums = np.stack([np.bincount(self.components[rows], column, count) for column in X.T])
+        return np.take(sums / np.maximum(sums.sum(axis=0), 1e-300), self.components, axis=1).T
+
+    def only(self, kept: Array) -> "Seeds":
+        """Some of the labels, by a mask over `rows`."""
+        soft = None if self.soft is None else self.soft[kept]
+        return replace(self, rows=self.rows[kept], columns=self.columns[kept], soft=soft)
+
+    def moved(self, like: Array) -> "Seeds":
+        """These labels, in the same kind of memory as `like`."""
+        names = "rows", "columns", "components", "soft", "priors"
+        arrays = {name: getattr(self, name) for name in names}
+        return replace(self, **{k: a if a is None else moved(a, like) for k, a in arrays.items()})  # type: ignore[arg-type]
+
+    def folds(self, graph: AffinityGraph, count: int) -> Iterator[tuple["Seeds", "Seeds"]]:
+        """For cross-validation, pairs of the labels to keep and the labels to hide.
+
+        Each class is dealt out in order of degree, so the folds are alike and need no chance.
+        A class's only label is never hidden. The order of the nodes decides only between labels
+        whose surroundings are the same.
+        """
+        neighbours = np.diff(graph.weights.indptr)
+        rows = moved(self.rows, neighbours)
+        around = graph.weights @ neighbours.astype(float) / graph.degrees
+        wider = np.sqrt(around + moved(self.labelled, neighbours))
+        for _ in range(3):
+            wider = np.sqrt(wider + graph.weights @ wider / graph.degrees)
+        columns = on_host(self.columns)
+        places = (on_host(values[rows]).round(9) for values in (wider, around, -neighbours))
+        keys = on_host(rows), *places, columns
+        order, sizes = np.lexsort(keys), np.bincount(columns)
+        rank = np.empty_like(order)
+        rank[order] = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[columns[order]]
+        for fold in range(min(count, int(sizes.max()))):
+            hidden = (rank % count == fold) & (sizes[columns] > 1)
+            if hidden.any():
+                yield self.only(moved(~hidden, self.rows)), self.only(moved(hidden, self.rows))

@@ -1,0 +1,1 @@
+"""What users call: one module for each question that they can ask."""

@@ -1,0 +1,64 @@
+"""The main job: a graph and a few labels in, a class for every node out."""
+
+import time
+from collections.abc import Hashable
+from typing import Any
+
+from graphssl._utils.options import check_share
+from graphssl.graph.inputs import as_graph
+from graphssl.inference.labelling import warn_unreached
+from graphssl.inference.problem import Method, Rule
+from graphssl.inference.result import Result
+from graphssl.labels.reading import Unset, read_labels
+from graphssl.solvers.choice import Solver
+
+
+def classify(
+    G: Any,
+    labels: Any = "label",
+    *,
+    rule: Rule = "auto",
+    features: Any = None,
+    priors: Any = None,
+    min_confidence: float = 0.0,
+    solver: Solver = "auto",
+    weight: Hashable | None = "weight",
+    self_loops: bool = False,
+    unlabeled: object = Unset.UNSET,
+    **options: Any,
+) -> Result:
+    """Give every node that a label reaches the class that the rule's exact solution gives it.
+
+    Args:
+        G: A NetworkX graph, a SciPy or CuPy matrix of weights, or an AffinityGraph.
+        labels: A node attribute's name, a mapping or Series from node to class, or a sequence in
+            node order. None, NaN, pandas.NA, masked entries and blank strings are unlabelled.
+            A soft label is a mapping from class to share.
+        rule: A propagation plugin's name, or a function. See `available`.
+        features: The nodes' words or profiles: a node attribute's name, a mapping or DataFrame by
+            node, or an array or sparse matrix in node order.
+        priors: Each class's known share of the nodes, by class or in sorted order.
+        min_confidence: Leave nodes with less confidence than this without a class.
+        solver: "auto", "direct", "iterative", "gpu" or a `Multilevel`. They give the same classes.
+        weight: The edge attribute that holds the weights, or None to count every edge as 1.
+        self_loops: Keep self-loops, which are otherwise dropped.
+        unlabeled: One more value that marks an unlabelled node, such as -1.
+        **options: The rule's own, such as `alpha`.
+
+    Raises:
+        InputError: The graph, the labels or an option cannot be used.
+        SolverError: The weights span too much for the answer to be proved in float64.
+
+    >>> import networkx as nx
+    >>> classify(nx.path_graph(4), {0: "red", 3: "blue"}).labels
+    {0: 'red', 1: 'red', 2: 'blue', 3: 'blue'}
+    """
+    started = time.perf_counter()
+    method = Method.of(G, rule, solver, options | {"features": features})
+    check_share("min_confidence", min_confidence)
+    given = as_graph(G, weight, self_loops, gpu=method.solver == "gpu")
+    problem = method.pose(G, given, read_labels(labels, given.nodes, G, unlabeled), priors)
+    result = Result(G, given, problem, min_confidence)
+    result.report.seconds = time.perf_counter() - started
+    warn_unreached(result.reached, "are not reached by any label")
+    return result
