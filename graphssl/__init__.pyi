@@ -36,14 +36,16 @@ from .labels.scores import Logits as Logits, Scores as Scores, softmax as softma
 from .labels.seeds import Seeds as Seeds
 from .multilevel.hierarchy import Hierarchy as Hierarchy, coarsen as coarsen
 from .multilevel.settings import Multilevel as Multilevel
+from .plugin.declarations import (
+    claims as claims,
+    follows_edges as follows_edges,
+    pushes_along_edges as pushes_along_edges,
+    row_by_row as row_by_row,
+)
 from .plugin.hookspecs import Register as Register, hookimpl as hookimpl
 from .plugin.registry import available as available, register as register
 from .plugin.split import Split as Split
-from .plugin.wrapper import (
-    Plugin as Plugin,
-    claims as claims,
-    follows_edges as follows_edges,
-)
+from .plugin.wrapper import Plugin as Plugin
 from .solvers.solve import Solve as Solve
 from .tasks.classification import classify as classify
 from .tasks.clustering import Clustering as Clustering, cluster as cluster

@@ -5,7 +5,6 @@ edges     a table or files of edges, as checked parts
 blocks    those parts, cut by node into bands of the matrix
 operator  the block operations that the iteration is written in
 solving   the error bound and the far nodes
-rules     an unchanged rule, run on one band at a time
 """
 
 from graphssl._utils.extras import needs

@@ -18,15 +18,16 @@ from graphssl._utils.progress import Progress
 from graphssl.distributed.blocks import NOBODY, Band, Blocks
 from graphssl.distributed.cluster import Cluster, Held
 from graphssl.distributed.edges import read_parts
-from graphssl.distributed.rules import View, finished, stated
 from graphssl.distributed.solving import Solver
 from graphssl.files.source import Dialect
 from graphssl.inference.labelling import warn_of
 from graphssl.inference.problem import Rule
 from graphssl.inference.report import Report
+from graphssl.inference.rowwise import RowView, finished_scores, stated_system
 from graphssl.labels import decision
 from graphssl.labels.reading import read_labels
 from graphssl.labels.scores import Scores
+from graphssl.plugin.declarations import Direction
 from graphssl.plugin.registry import resolve
 
 ONE_MACHINE = "features", "priors", "solver"
@@ -60,8 +61,15 @@ def classify(
     given = {name: options.pop(name, None) for name in ONE_MACHINE}
     if unknown := [name for name, value in given.items() if str(value) not in ("None", "auto")]:
         raise InputError(f"{unknown[0]}= works only on one machine, in graphssl.classify.")
-    if plugin.declared("follows_edges", False):
+    if plugin.direction is not Direction.BOTH:
         raise InputError(f"Dask serves symmetric rules, and {plugin.name!r} follows edges one way.")
+    if not plugin.declared("row_by_row", False):
+        raise InputError(
+            f"Dask does not offer the rule {plugin.name!r}, which has not declared that it works "
+            "row by row. If it solves once, and takes no sum, mean or maximum over the nodes, "
+            "decorate it with @graphssl.row_by_row, and check it with graphssl.testing.check_rule. "
+            "The rules centred, commute, consistency, harmonic, laplacian and poisson run here."
+        )
     method: dict[str, Any] = {"plugin": plugin, "options": plugin.options(options)}
     if not hasattr(labels, "items") or dask.is_dask_collection(labels):
         raise InputError("labels must be a mapping or a pandas Series from node to class.")
@@ -69,8 +77,8 @@ def classify(
     known = read_labels(labels, keys, unlabeled=unlabeled)
     targets = np.eye(len(known.classes))[known.columns] if known.soft is None else known.soft
     # A rule that cannot run here says so on two made-up rows, before any edge is read.
-    stated(
-        View(known.classes, np.ones(2), targets, np.array([0, -1]), np.zeros(2, int), targets),
+    stated_system(
+        RowView(known.classes, np.ones(2), np.array([0, -1]), np.zeros(2, int), targets, targets),
         **method,
     )
 
@@ -81,8 +89,10 @@ def classify(
     views, parts, count = _views(blocks, rows, known.classes, targets)
     with Progress("solving") as progress:
         solving = time.perf_counter()
-        solved = Solver(blocks, parts, count, progress).solve(cluster.map(stated, views, **method))
-        scores = cluster.map(finished, views, solved, **method)
+        solved = Solver(blocks, parts, count, progress).solve(
+            cluster.map(stated_system, views, **method)
+        )
+        scores = cluster.map(finished_scores, views, solved, **method)
         signed, bounds, spreads, sizes = zip(*cluster.collect(_summary, views, scores), strict=True)
     typical = np.exp(sum(spreads) / np.maximum(sum(sizes), 1)) if any(signed) else None
     frames = cluster.map(_frame, blocks.names, views, scores, typical=typical, least=min_confidence)
@@ -136,27 +146,31 @@ def _views(
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 0.5)
     parts = cluster.map(lambda first: np.searchsorted(firsts, first), first)
 
-    def view(band: Band, label: Array, part: Array) -> View:
-        return View(
-            classes, band.strengths, targets, np.where(label == NOBODY, -1, label), part, shares
-        )
+    def view(band: Band, label: Array, part: Array) -> RowView:
+        number = np.where(label == NOBODY, -1, label)
+        return RowView(classes, band.strengths, number, part, targets, shares)
 
     return cluster.map(view, blocks.bands, label, parts), parts, len(shares)
 
 
-def _summary(view: View, scores: Scores) -> tuple[bool, float | None, Array, Array]:
-    count = len(view.part_shares)
-    spreads = np.bincount(view.part, decision.log_spreads(scores), count)
+def _summary(view: RowView, scores: Scores) -> tuple[bool, float | None, Array, Array]:
+    count = len(view.component_shares)
+    spreads = np.bincount(view.component, decision.log_spreads(scores), count)
     bound = scores.bound if len(view) else 0.0
-    return bool((scores.rows < 0).any()), bound, spreads, np.bincount(view.part, minlength=count)
+    return (
+        bool((scores.rows < 0).any()),
+        bound,
+        spreads,
+        np.bincount(view.component, minlength=count),
+    )
 
 
-def _frame(names: Array, view: View, scores: Scores, typical: Array | None, least: float) -> Any:
+def _frame(names: Array, view: RowView, scores: Scores, typical: Array | None, least: float) -> Any:
     decision.check_decisive(scores, names.tolist())
     present, labelled = view.shares > 0, view.labelled
     columns = np.where(present.any(axis=1), decision.winners(scores, present), -1)
-    columns[labelled] = view.targets_[view.label[labelled]].argmax(axis=1)
-    P = decision.normalised(scores, present, None if typical is None else typical[view.part])
+    columns[labelled] = view.all_targets[view.label_number[labelled]].argmax(axis=1)
+    P = decision.normalised(scores, present, None if typical is None else typical[view.component])
     confidence = np.take_along_axis(P, columns[:, None], 1)[:, 0] * (columns >= 0)
     columns[(confidence < least) & ~labelled] = -1
     values = [c.item() if isinstance(c, np.generic) else c for c in view.classes]

@@ -18,6 +18,7 @@ from graphssl.labels.scores import Scores
 from graphssl.labels.seeds import Seeds
 from graphssl.multilevel.settings import Multilevel
 from graphssl.plugin.contracts import checked_scores, unchanged
+from graphssl.plugin.declarations import Direction
 from graphssl.plugin.registry import resolve
 from graphssl.plugin.wrapper import Plugin
 from graphssl.solvers.choice import Solver, check_solver
@@ -47,7 +48,7 @@ class Method:
             )
         options = plugin.options(options)
         check_solver(solver)
-        if plugin.declared("follows_edges", False) and isinstance(solver, Multilevel):
+        if plugin.direction is not Direction.BOTH and isinstance(solver, Multilevel):
             raise InputError(
                 f"Multilevel needs a symmetric rule, and {plugin.name!r} follows edges one way. "
                 "Use rule='consistency' on the same graph, as examples/lnp_multilevel.py does: it "
@@ -69,7 +70,7 @@ class Method:
             gpu=gpu,
         )
         graph = given.uploaded if gpu and not on_gpu(given.weights) else given
-        graph = graph if self.plugin.declared("follows_edges", False) else graph.undirected
+        graph = graph.undirected if self.plugin.direction is Direction.BOTH else graph
         classes, part = FrozenList(labels.classes), graph.components
         seeds = Seeds(classes, *labels[1:3], part, labels.soft, read_priors(priors, classes))
         options = dict(self.options)

@@ -4,13 +4,13 @@ import inspect
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from graphssl._utils.errors import InputError, PluginError, SolverError, listing
+from graphssl.plugin.declarations import Direction
 
-F = TypeVar("F", bound=Callable[..., Any])
 ARGUMENTS = {
     "weighting": ("edges",),
     "propagation": ("graph", "seeds", "solve"),
@@ -34,31 +34,6 @@ ELSEWHERE = {
     "coarsening": "Choose a coarsening by solver=graphssl.Multilevel(coarsening=...).",
     "interpolation": "Choose an interpolation by solver=graphssl.Multilevel(interpolation=...).",
 }
-
-
-def follows_edges(rule: F) -> F:
-    """Mark a rule that wants a directed graph as it is, and not as W + Wᵀ."""
-    rule.follows_edges = True  # type: ignore[attr-defined]
-    return rule
-
-
-def claims(*theorems: str, order_dependent: bool = False) -> Callable[[F], F]:
-    """Name further properties that `graphssl.testing` is to check of a plugin.
-
-    `order_dependent` excuses it from giving the same answer whatever the order of the nodes.
-    """
-    if not all(isinstance(theorem, str) for theorem in theorems):
-        raise InputError(
-            'claims takes names, each on its own: @claims("symmetric", "keeps_edges").'
-        )
-
-    def declare(function: F) -> F:
-        said = vars(function)
-        said["claims"] = (*theorems, *said.get("claims", ()))
-        said["order_dependent"] = order_dependent or said.get("order_dependent", False)
-        return function
-
-    return declare
 
 
 def misplaced(options: Collection[str]) -> str:
@@ -92,6 +67,11 @@ class Plugin:
         while not hasattr(function, name) and hasattr(function, "func"):
             function = function.func
         return getattr(function, name, default)
+
+    @property
+    def direction(self) -> Direction:
+        """Which way a rule's labels travel on a directed graph."""
+        return Direction(self.declared("direction", Direction.BOTH))
 
     @cached_property
     def _parameters(self) -> list[inspect.Parameter]:

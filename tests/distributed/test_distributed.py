@@ -226,7 +226,7 @@ def by_the_mean_degree(graph, seeds, solve):
         (PATH, {"labels": ["a"]}, "must be a mapping"),
         (PATH, {"rule": "auto"}, "Dask does not offer"),
         (PATH, {"rule": "lnp"}, "follows edges"),
-        (PATH, {"rule": by_the_mean_degree}, "combines the rows"),
+        (PATH, {"rule": by_the_mean_degree}, "decorate it with @graphssl.row_by_row"),
         (PATH, {"priors": np.ones(2)}, "only on one machine"),
     ],
 )

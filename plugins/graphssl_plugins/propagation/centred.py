@@ -1,7 +1,8 @@
-from graphssl import AffinityGraph, Scores, Seeds, Solve, claims, row_sums
+from graphssl import AffinityGraph, Scores, Seeds, Solve, claims, row_by_row, row_sums
 from graphssl_plugins.propagation.commute import commute
 
 
+@row_by_row
 @claims("scale_invariant", "class_symmetric")
 def centred(graph: AffinityGraph, seeds: Seeds, solve: Solve, *, alpha: float = 0.99) -> Scores:
     """The commute rule, less each row's sum times the class shares of its component's labels.

@@ -1,6 +1,16 @@
-from graphssl import AffinityGraph, InputError, Scores, Seeds, Solve, check_between, claims
+from graphssl import (
+    AffinityGraph,
+    InputError,
+    Scores,
+    Seeds,
+    Solve,
+    check_between,
+    claims,
+    row_by_row,
+)
 
 
+@row_by_row
 @claims("nonnegative", "scale_invariant", "class_symmetric")
 def consistency(
     graph: AffinityGraph,

@@ -1,6 +1,7 @@
-from graphssl import AffinityGraph, Scores, Seeds, Solve, claims
+from graphssl import AffinityGraph, Scores, Seeds, Solve, claims, row_by_row
 
 
+@row_by_row
 @claims("scale_invariant", "class_symmetric")
 def poisson(graph: AffinityGraph, seeds: Seeds, solve: Solve) -> Scores:
     """L F = Y less its mean, on each component's labelled nodes (Calder et al. 2020)."""

@@ -1,0 +1,66 @@
+"""The decorators by which a method says what it does. `Plugin.declared` reads them back."""
+
+from collections.abc import Callable
+from enum import Enum
+from typing import Any, TypeVar
+
+from graphssl._utils.errors import InputError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Direction(Enum):
+    """Which way a rule's labels travel on a directed graph."""
+
+    BOTH = "both ways, on W + Wᵀ"
+    BACKWARD = "against the edges: a node absorbs from the nodes that it points to"
+    FORWARD = "along the edges: a node pushes to the nodes that it points to"
+
+
+def follows_edges(rule: F) -> F:
+    """Mark a rule under which a node absorbs from the nodes that it points to, as in `lnp`.
+
+    It gets a directed graph as it is, and not as W + Wᵀ.
+    """
+    vars(rule)["direction"] = Direction.BACKWARD
+    return rule
+
+
+def pushes_along_edges(rule: F) -> F:
+    """Mark a rule under which a node pushes to the nodes that it points to, as in `pagerank`.
+
+    It gets a directed graph as it is, and its `solve` solves with the transpose of L.
+    """
+    vars(rule)["direction"] = Direction.FORWARD
+    return rule
+
+
+def row_by_row(rule: F) -> F:
+    """Mark a rule that solves once, and otherwise works on each node's row alone.
+
+    Such a rule takes no sum, mean or maximum over the nodes, and so can run on Dask, where it is
+    given a few rows at a time.
+    """
+    vars(rule)["row_by_row"] = True
+    return rule
+
+
+def claims(*theorems: str, order_dependent: bool = False, linear: bool = True) -> Callable[[F], F]:
+    """Name further properties that `graphssl.testing` is to check of a plugin.
+
+    `order_dependent` excuses it from giving the same answer whatever the order of the nodes.
+    `linear=False` says that a rule's scores are not linear in the labels, so `regress` refuses it.
+    """
+    if not all(isinstance(theorem, str) for theorem in theorems):
+        raise InputError(
+            'claims takes names, each on its own: @claims("symmetric", "keeps_edges").'
+        )
+
+    def declare(function: F) -> F:
+        declared = vars(function)
+        declared["claims"] = (*theorems, *declared.get("claims", ()))
+        declared["order_dependent"] = order_dependent or declared.get("order_dependent", False)
+        declared["linear"] = linear and declared.get("linear", True)
+        return function
+
+    return declare
