@@ -1,4 +1,5 @@
 import os
+from importlib import import_module
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -6,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from benchmarks.inputs import DATA
 from graphssl import InputError, Multilevel
 from graphssl.solvers import choice
+from tests.fake_cupy import modules as fake_cupy
 
 settings.register_profile(
     "graphssl",
@@ -19,12 +21,22 @@ settings.load_profile("graphssl")
 
 
 @pytest.fixture(scope="session")
-def cupy():
+def has_card():
     try:
-        import graphssl.kernels.gpu
-    except InputError as error:
-        pytest.skip(str(error))
-    return graphssl.kernels.gpu.cupy
+        import graphssl.kernels.gpu  # noqa: F401
+    except InputError:
+        return False
+    return True
+
+
+@pytest.fixture
+def cupy(has_card):
+    """CuPy if there is a GPU, and otherwise its stand-in, which only this test can import."""
+    if has_card:
+        yield import_module("cupy")
+    else:
+        with fake_cupy.installed() as stand_in:
+            yield stand_in
 
 
 @pytest.fixture(params=["direct", "iterative", "compiled", "multilevel", "gpu"])

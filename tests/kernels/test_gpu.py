@@ -27,6 +27,12 @@ def upload(cupy):
     return lambda W: csr_matrix(sparse.csr_matrix(W))
 
 
+@pytest.fixture
+def size(has_card):
+    """Choose a size that fills a card's grid of threads, or a smaller one for the stand-in."""
+    return lambda on_a_card, otherwise: on_a_card if has_card else otherwise
+
+
 @pytest.mark.parametrize(
     "hide", ["sys.modules['cupy'] = None", "os.environ['CUDA_VISIBLE_DEVICES'] = ''"]
 )
@@ -43,8 +49,9 @@ graphssl.classify(networkx.path_graph(2), [0, None], solver="gpu")
 
 @pytest.mark.parametrize("classes", [2, 10, 37])
 @pytest.mark.parametrize("make", [inputs.social, inputs.mesh])
-def test_data_on_the_card_stays_there_and_gets_the_cpu_s_answer(cupy, upload, rule, make, classes):
-    W, y = make(20_000, classes)
+def test_data_on_the_card_gets_the_cpu_s_answer_there(cupy, upload, size, rule, make, classes):
+    n = size(20_000, 400)
+    W, y = make(n, classes)
     given = inputs.only(y, inputs.draw(y, 100))
     expected = classify(W, given, unlabeled=-1, rule=rule)
     result = classify(upload(W.astype(np.float32)), cupy.asarray(given), unlabeled=-1, rule=rule)
@@ -54,14 +61,14 @@ def test_data_on_the_card_stays_there_and_gets_the_cpu_s_answer(cupy, upload, ru
     assert abs(result.scores.get() - expected.scores).max() <= (0.01 if rule == "auto" else bound)
     # Nodes differ only at the very edge of a tie.
     assert (result.columns.get() != expected.columns).sum() <= 2
-    assert result.to_frame().shape == (20_000, 2)
+    assert result.to_frame().shape == (n, 2)
     assert "on the GPU" in str(result)
 
 
 @pytest.mark.parametrize("chose", ["sharpened", "compatibility", "context", "logistic", None])
-def test_features_priors_and_questions_on_the_card(cupy, upload, chose):
-    W, y = inputs.social(3000, 3)
-    X = np.random.default_rng(0).normal(size=(3000, 5)) + np.eye(5)[y]
+def test_features_priors_and_questions_on_the_card(upload, size, chose):
+    W, y = inputs.social(size(3000, 400), 3)
+    X = np.random.default_rng(0).normal(size=(len(y), 5)) + np.eye(5)[y]
     options = {"unlabeled": -1, "features": X, "priors": [1, 1, 1], "chose": chose}
     given = inputs.only(y, inputs.draw(y, 60))
     ours, host = (classify(G, given, min_confidence=0.5, **options) for G in (upload(W), W))
@@ -72,9 +79,10 @@ def test_features_priors_and_questions_on_the_card(cupy, upload, chose):
     assert graphssl.tag(upload(W), {0: {"a"}, 1: {"b"}}).labels[0] == {"a"}
 
 
-def test_far_nodes_and_hubs(cupy):
-    W, y = inputs.mesh(30_000, 3)
-    spokes = inputs.undirected(np.zeros(3000, int), np.arange(1, 3001), 30_000)
+def test_far_nodes_and_hubs(cupy, size):
+    n = size(30_000, 5000)
+    W, y = inputs.mesh(n, 3)
+    spokes = inputs.undirected(np.zeros(n // 10, int), 1 + np.arange(n // 10), n)
     given = inputs.only(y, inputs.draw(y, 8))
     for graph in W, W + spokes:
         ours, direct = (
@@ -123,17 +131,18 @@ def test_a_kept_graph_is_uploaded_once(cupy, monkeypatch):
     assert classify(graph, {0: "a", 33: "b"}, solver="gpu").labels == first.labels
 
 
-def test_a_problem_too_large_for_the_card_is_refused_with_the_sizes(cupy):
-    n = 400_000
+def test_a_problem_too_large_for_the_card_is_refused_with_the_sizes(cupy, size):
+    n = size(400_000, 40_000)
     with pytest.raises(InputError, match=r"need [\d,.]+ GB of GPU memory, and [\d.]+ GB is free"):
         classify(sparse.eye_array(n, k=1, format="csr"), np.arange(n), solver="gpu")
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_neighbours_are_exact(cupy, kind, monkeypatch):
-    monkeypatch.setattr("graphssl.kernels.gpu.neighbours.ROWS", 700)
-    monkeypatch.setattr("graphssl.kernels.gpu.neighbours.COLUMNS", 900)
-    X, Q = np.split(awkward(kind, 3000, 9, seed=0), [2300])
+def test_neighbours_are_exact(cupy, size, kind, monkeypatch):
+    n = size(3000, 300)
+    monkeypatch.setattr("graphssl.kernels.gpu.neighbours.ROWS", 7 * n // 30)
+    monkeypatch.setattr("graphssl.kernels.gpu.neighbours.COLUMNS", 9 * n // 30)
+    X, Q = np.split(awkward(kind, n, 9, seed=0), [23 * n // 30])
     for queries in None, Q:
         found = exact_nearest(cupy.asarray(X), queries if queries is None else cupy.asarray(Q), 10)
         check(X, queries, 10, *map(cupy.asnumpy, found))
@@ -141,12 +150,12 @@ def test_neighbours_are_exact(cupy, kind, monkeypatch):
 
 @pytest.mark.parametrize("weighting", sorted(graphssl.available()["weighting"]))
 @pytest.mark.parametrize("options", [{}, {"metric": "cosine"}, {"radius": 2.5}, {"k": None}])
-def test_points_give_the_host_s_graph_and_predictions(cupy, weighting, options):
-    X, y = inputs.clusters(150, 8)
+def test_points_give_the_host_s_graph_and_predictions(cupy, size, weighting, options):
+    X, y = inputs.clusters(size(150, 50), 8)
     X[:12] = X[12]
     host, card = (from_points(A, weighting=weighting, **options) for A in (X, cupy.asarray(X)))
     assert abs(card.weights.get() - host.weights).max() < 1e-8
-    given = inputs.only(y, inputs.draw(y, 40))
+    given = inputs.only(y, inputs.draw(y, size(40, 20)))
     expected, result = (classify(graph, given, unlabeled=-1) for graph in (host, card))
     assert result.labels == expected.labels
     if weighting not in ("jaccard", "adamic_adar"):
