@@ -12,8 +12,8 @@ from graphssl_plugins.weighting.lnp import program
 
 ROUTES = {
     "quadprog": {(program, "FEW"): 10**9},
-    "pivoting": {(program, "FEW"): 0, (program, "by_quadprog"): None},
-    "kernel": {(program, "FEW"): 0, (lnp, "SMALL"): 0, (program, "by_quadprog"): None},
+    "pivoting": {(program, "FEW"): 0},
+    "kernel": {(program, "FEW"): 0, (lnp, "SMALL"): 0},
     "wide": {(lnp, "WIDE"): 0},
 }
 
@@ -85,10 +85,16 @@ def test_no_other_weights_rebuild_a_point_better_by_more_than_the_ridge(problem,
     assert ((w @ Z) ** 2).sum() <= ((others @ Z) ** 2).sum(axis=1).min() + 1e-3 * (Z**2).sum()
 
 
-def test_quadprog_takes_over_a_patch_whose_check_fails(monkeypatch):
-    X = np.random.default_rng(0).normal(size=(300, 4))
-    expected = weights("quadprog", X)
-    monkeypatch.setattr(program, "by_pivoting", lambda G: np.full(G.shape[:2], 1 / G.shape[1]))
-    np.testing.assert_allclose(
-        from_points(X, weighting="lnp").weights.toarray(), expected, atol=1e-12
-    )
+@pytest.mark.parametrize("route", ["pivoting", "kernel"])
+def test_quadprog_finishes_only_the_patches_on_which_pivoting_cycles(route, monkeypatch):
+    X = np.random.default_rng(0).normal(size=(10_000, 2))
+    solve, left_over = program.by_quadprog, []
+    with monkeypatch.context() as patch:
+        patch.setattr(program, "FEW", 10**9)
+        expected = from_points(X, weighting="lnp").weights
+    for (module, name), value in ROUTES[route].items():
+        monkeypatch.setattr(module, name, value)
+    monkeypatch.setattr(program, "by_quadprog", lambda G: left_over.append(G) or solve(G))
+    found = from_points(X, weighting="lnp").weights
+    assert 0 < len(left_over) < len(X) / 100
+    assert abs(found - expected).max() < 1e-12

@@ -1,8 +1,8 @@
 """Linear neighborhood propagation's weights (Zhang and Wang, section 2).
 
 gram      each patch's matrix G, equation 2
-program   the quadratic programs, equation 3: by quadprog, or by pivoting and a check
-kernels   compiled versions for large inputs
+program   the quadratic programs, equation 3: by quadprog, or many at once by pivoting
+kernels   the dense linear algebra of those two, compiled for large inputs
 wide      patches with too many neighbours to form G
 """
 

@@ -1,10 +1,8 @@
-"""Gram matrices and quadratic programs, compiled, for the patches `start` to `stop`."""
+"""The dense linear algebra of the patches `start` to `stop`, compiled."""
 
 import numpy as np
 
 from graphssl import Array, kernel
-
-PIVOTS = 50
 
 
 @kernel
@@ -40,37 +38,29 @@ def grams(
 
 
 @kernel
-def programs(start: int, stop: int, G: Array, weights: Array) -> None:
-    """Block principal pivoting on min ½ vᵀGv - 1ᵀv over v >= 0. The weights are v over its sum."""
+def minimise(
+    start: int, stop: int, G: Array, patches: Array, free: Array, v: Array, gradient: Array
+) -> None:
+    """Solve `G v = 1` over the free variables, and take the gradient Gv - 1 of the others."""
     k = G.shape[1]
     L, x, support = np.empty((k, k)), np.empty(k), np.empty(k, np.uintp)
-    free = np.empty(k, np.bool_)
-    for patch in range(start, stop):
-        g, v = G[patch], weights[patch]
-        free[:] = True
-        for pivot in range(PIVOTS):
-            size = 0
-            for a in range(k):
-                support[size] = a
-                size += free[a]
-            _solve_for_ones(g, support, size, L, x)
-            v[:] = 0
-            for a in range(size):
-                v[support[a]] = x[a]
-            wrong = 0
-            for a in range(k):
-                slope = -1.0
-                for b in range(k):
-                    slope += g[a, b] * v[b]
-                # Changing every wrong variable at once may cycle. Changing the first never does.
-                if (v[a] < 0 if free[a] else slope < -1e-13) and (pivot < 10 or not wrong):
-                    free[a] = not free[a]
-                    wrong += 1
-            if not wrong:
-                break
-        total = v.sum()
+    for row in range(start, stop):
+        g = G[patches[row]]
+        size = 0
         for a in range(k):
-            v[a] /= total
+            support[size] = a
+            size += free[row, a]
+        _solve_for_ones(g, support, size, L, x)
+        for a in range(k):
+            v[row, a] = 0.0
+            gradient[row, a] = -1.0
+        for place in range(size):
+            a, value = support[place], x[place]
+            v[row, a] = value
+            for b in range(k):
+                gradient[row, b] += value * g[a, b]
+        for place in range(size):
+            gradient[row, support[place]] = 0.0
 
 
 @kernel
