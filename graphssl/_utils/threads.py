@@ -10,19 +10,38 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
-from math import inf
+from itertools import pairwise
+from math import ceil, inf, sqrt
 from typing import Any, TypeVar
+
+from graphssl._utils import cgroups
+from graphssl._utils.errors import InputError
 
 T = TypeVar("T")
 WAKING = 2**17  # numbers that a kernel gets through while one thread is woken
-_inside = threading.local()
+_this_thread = threading.local()
 
 
 @cache
 def thread_count() -> int:
     """GRAPHSSL_THREADS, or else the cores that this process may use."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, int(os.environ.get("GRAPHSSL_THREADS") or cores or 1))
+    setting = os.environ.get("GRAPHSSL_THREADS", "").strip()
+    if setting.lower() in ("", "auto"):
+        return _usable_cores()
+    if not setting.isdecimal() or int(setting) < 1:
+        raise InputError(
+            f"GRAPHSSL_THREADS must be a whole number, 1 or more, or 'auto', not {setting!r}."
+        )
+    return int(setting)
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        cores = len(os.sched_getaffinity(0))
+    else:
+        cores = os.cpu_count() or 1
+    # A container sees every core, but more threads than its quota would only be throttled.
+    return ceil(min(cores, cgroups.cpu_limit()))
 
 
 @cache
@@ -32,14 +51,16 @@ def _pool() -> ThreadPoolExecutor:
 
 @cache
 def _blas() -> tuple[Any, Any]:
+    """The lock that guards BLAS's number of threads, and the controller that sets it."""
     from threadpoolctl import ThreadpoolController
 
     return threading.RLock(), ThreadpoolController().select(user_api="blas")
 
 
+# A forked child inherits the pool without its threads, and the lock without whoever holds it.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_blas.cache_clear)
-    os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has the pool, not its threads
+    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 def in_parallel(work: Callable[[int, int], object], count: int, size: float = inf) -> None:
@@ -48,26 +69,32 @@ def in_parallel(work: Callable[[int, int], object], count: int, size: float = in
     `size` is how many numbers the whole job touches. Threads are woken one after another, so the
     best number of them grows with its root.
     """
-    parts = int(min(thread_count(), count, (size / WAKING) ** 0.5))
-    if parts < 2 or getattr(_inside, "work", False):
+    threads = int(min(thread_count(), count, sqrt(size / WAKING)))
+    # A nested call stays on its thread. The pool is busy, so waiting for it could never end.
+    nested = getattr(_this_thread, "working", False)
+    if threads < 2 or nested:
         work(0, count)
         return
 
-    def alone(start: int, stop: int) -> None:
-        _inside.work = True  # the threads are all taken, so what this calls stays on its own
+    def run_part(start: int, stop: int) -> None:
+        _this_thread.working = True
         try:
             work(start, stop)
         finally:
-            _inside.work = False
+            _this_thread.working = False
 
-    cuts = [count * part // parts for part in range(parts + 1)]
-    others = [_pool().submit(alone, cuts[part], cuts[part + 1]) for part in range(1, parts)]
+    boundaries = [count * part // threads for part in range(threads + 1)]
+    own_part, *other_parts = pairwise(boundaries)
+    futures = [_pool().submit(run_part, *part) for part in other_parts]
+    # The other parts write into the caller's arrays, so they must end before an error is raised.
+    # Only Ctrl-C, which is no Exception, does not wait for them.
     try:
-        alone(0, cuts[1])
+        run_part(*own_part)
     except Exception:
-        wait(others)
+        wait(futures)
         raise
-    for error in [other.exception() for other in others]:
+    errors = [future.exception() for future in futures]
+    for error in errors:
         if error:
             raise error
 
@@ -81,7 +108,10 @@ def serial_blas() -> Iterator[None]:
 
 
 def interruptibly(work: Callable[[], T], tick: Callable[[], object]) -> T:
-    """Wait for a long call into compiled code in a way that Ctrl-C can end."""
+    """Run a long call into compiled code in a way that Ctrl-C can end, calling `tick` meanwhile.
+
+    Python handles a signal only between its own statements, so the call goes to another thread.
+    """
     future: Future[T] = Future()
 
     def run() -> None:
