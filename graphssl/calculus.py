@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from graphssl._utils.arrays import Array, Sparse, scaled, sources
 from graphssl._utils.errors import InputError
-from graphssl._utils.options import check_between
+from graphssl._utils.options import check_between, check_flag
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.inputs import undirected_on_host
 from graphssl.multilevel.scheme import laplacian as plain_laplacian
@@ -25,6 +25,7 @@ def edge_derivative(
     G: Any, f: Any, normalized: bool = True, *, weight: Weight = "weight"
 ) -> Sparse:
     """Entry (i, j) is √w_ij (f_i / √d_i - f_j / √d_j) (4.1)."""
+    check_flag("normalized", normalized)
     graph = undirected_on_host(G, weight)
     W, values = graph.weights, _function(graph, f, "f")
     if values.ndim > 1:
@@ -52,6 +53,7 @@ def smoothness(G: Any, f: Any, normalized: bool = True, *, weight: Weight = "wei
 
 def laplacian(G: Any, normalized: bool = True, *, weight: Weight = "weight") -> Sparse:
     """Δ = I - S (4.5), or L = D - W, as a sparse array. An isolated node's row is 0."""
+    check_flag("normalized", normalized)
     graph = undirected_on_host(G, weight)
     L, scale = plain_laplacian(graph.weights), graph.degrees**-0.5
     return scaled(L, scale, scale) if normalized else L

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array, issparse
 
+from graphssl._utils.options import check_flag
 from graphssl.files.edges import edge_graph, read_edges
 from graphssl.files.formulas import NUMBER
 from graphssl.files.matrices import MATRICES, read_matrix, row_names
@@ -37,6 +38,8 @@ def read_graph(
         self_loops: Keep self-loops, which are otherwise dropped.
         nodes: Nodes to include even if they are on no edge.
     """
+    check_flag("directed", directed, optional=True)
+    check_flag("self_loops", self_loops)
     source = Source(path, dialect)
     if directed is not None and source.suffix in NETWORKS:
         raise source.error("it says itself whether it is directed.")

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from graphssl._utils.errors import FileWarning, InputError
 from graphssl._utils.memory import require_memory
+from graphssl._utils.options import check_flag
 
 AnyPath = str | os.PathLike[str]
 SWELLING = 12  # bytes of memory for a byte of text
@@ -26,6 +27,9 @@ class Dialect:
     header: bool | None = None
     decimal: str | None = None
     encoding: str = "utf-8-sig"
+
+    def __post_init__(self) -> None:
+        check_flag("header", self.header, optional=True)
 
 
 class Source:

@@ -4,12 +4,14 @@ from collections.abc import Hashable
 from typing import Any
 
 from graphssl._utils.errors import InputError
+from graphssl._utils.options import check_flag
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.matrices import view_matrix
 from graphssl.graph.networks import is_network, read_network
 
 
 def as_graph(G: Any, weight: Hashable | None, self_loops: bool, gpu: bool = False) -> AffinityGraph:
+    check_flag("self_loops", self_loops)
     if is_network(G):
         return read_network(G, weight, self_loops)
     if weight != "weight":

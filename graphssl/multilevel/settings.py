@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from graphssl._utils.options import check_count
+from graphssl._utils.options import check_count, check_flag
 from graphssl.multilevel.scheme import NameOrFunction, Scheme
 
 
@@ -29,8 +29,9 @@ class Multilevel:
         coarse_weights: str = "galerkin",
         **options: Any,
     ) -> None:
+        check_flag("exact", exact)
         check_count("sweeps", sweeps)
-        self.exact, self.sweeps = exact, sweeps
+        self.exact, self.sweeps = bool(exact), sweeps
         self.scheme = Scheme(coarsening, interpolation, coarse_weights, levels, options)
 
     def __repr__(self) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import eye_array
 
 from graphssl._utils.arrays import Array, scaled
-from graphssl._utils.options import check_between
+from graphssl._utils.options import check_between, check_flag
 from graphssl.graph.inputs import undirected_on_host
 from graphssl.tasks.classification import classify
 from graphssl.walks.entries import chosen, inverse, require_square, solved_entries, units
@@ -29,6 +29,7 @@ def green_matrix(
     that dies with probability 1 - alpha at each step.
     """
     check_between("alpha", alpha, 0, 1)
+    check_flag("normalized", normalized)
     graph = undirected_on_host(G, weight)
     n, root = len(graph), np.sqrt(graph.degrees)
     if nodes is None and pairs is None:

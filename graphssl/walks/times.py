@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import eye_array
 
 from graphssl._utils.arrays import Array, parts, scaled
+from graphssl._utils.options import check_flag
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.inputs import undirected_on_host
 from graphssl.walks.entries import chosen, inverse, require_square, solved_entries, steps_to, units
@@ -37,6 +38,7 @@ def hitting_times(
     [[0.0, 1.0, 4.0], [3.0, 0.0, 3.0], [4.0, 1.0, 0.0]]
     """
     check_laziness(alpha)
+    check_flag("normalized", normalized)
     graph = undirected_on_host(G, weight)
     if nodes is None and pairs is None:
         return _all_pairs(graph, alpha, normalized, both_ways=False)
@@ -69,6 +71,7 @@ def commute_times(
     [16.0]
     """
     check_laziness(alpha)
+    check_flag("normalized", normalized)
     graph = undirected_on_host(G, weight)
     if nodes is None and pairs is None:
         return _all_pairs(graph, alpha, normalized, both_ways=True)
