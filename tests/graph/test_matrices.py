@@ -80,3 +80,52 @@ def test_scores_too_large_for_memory_are_refused():
     n = 400_000
     with pytest.raises(InputError, match="400,000 nodes and 400,000 classes would need"):
         classify(sparse.eye_array(n, k=1, format="csr"), np.arange(n))
+
+
+def read_only(values):
+    values = values.copy()
+    values.flags.writeable = False
+    return values
+
+
+LAYOUTS = {
+    "a column": lambda values: np.stack([values, values], axis=1)[:, 0],
+    "backwards": lambda values: values[::-1].copy()[::-1],
+    "read-only": read_only,
+    "byte-swapped": lambda values: values.astype(values.dtype.newbyteorder()),
+    "64 bits": lambda values: values.astype(f"{values.dtype.kind}8"),
+    "misaligned": lambda values: np.frombuffer(b"-" + values.tobytes(), values.dtype, offset=1),
+}
+
+
+def laid_out(W, layout, names=("data", "indices", "indptr")):
+    W = W.copy()
+    W.indices, W.indptr = W.indices.astype(np.int32), W.indptr.astype(np.int32)
+    for name in names:
+        setattr(W, name, LAYOUTS[layout](getattr(W, name)))
+    return W
+
+
+@pytest.mark.parametrize("name", ["data", "indices", "indptr"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_matrix_s_arrays_may_lie_in_memory_in_any_way(layout, name, solver):
+    W = nx.to_scipy_sparse_array(KARATE, dtype=float)
+    expected = classify(W, LEADERS, rule="harmonic", solver=solver).scores
+    found = classify(laid_out(W, layout, [name]), LEADERS, rule="harmonic", solver=solver).scores
+    np.testing.assert_array_equal(found, expected)
+
+
+@pytest.mark.parametrize("form", ["csr", "csc"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_so_may_those_of_every_other_sparse_input(layout, form):
+    W = nx.to_scipy_sparse_array(KARATE, dtype=float, format=form)
+    jobs = [
+        lambda M: from_matrix(M).weights.toarray(),
+        lambda M: graphssl.cluster(M, 2).columns,
+        lambda M: graphssl.walks.hitting_times(M, pairs=[(0, 33)]),
+        lambda M: graphssl.from_points(M, 3).weights.toarray(),
+        lambda M: graphssl.from_points(np.eye(34), neighbors=M).weights.toarray(),
+        lambda M: classify(KARATE, LEADERS, features=M).scores,
+    ]
+    for job in jobs:
+        np.testing.assert_array_equal(job(laid_out(W, layout)), job(W))

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, issparse, vstack
 
 from graphssl._utils.arrays import Array, frozen, on_gpu, row_sums, sources
 from graphssl._utils.errors import InputError, listing
+from graphssl.graph.matrices import in_native_byte_order
 
 Features: TypeAlias = Any  # n x d: a row-major float array, or a CSR array
 METRICS = "euclidean", "cosine"
@@ -89,7 +90,7 @@ def _numbers(X: Any) -> Features:
     if X.dtype.kind not in "biuf":
         raise InputError(f"The features must be real numbers, not {X.dtype}.")
     if issparse(X):
-        X = csr_array(X.copy().astype(float, copy=False))
+        X = csr_array(in_native_byte_order(X).copy().astype(float, copy=False))
         X.sum_duplicates()
         X.eliminate_zeros()
         return X
