@@ -10,6 +10,7 @@ from graphssl._utils.arrays import Array
 from graphssl._utils.errors import InputError
 from graphssl._utils.extras import needs
 from graphssl.construction.points.building import from_points
+from graphssl.construction.weighting import is_auto
 from graphssl.inference.prediction import Prediction
 from graphssl.tasks.classification import classify
 
@@ -62,7 +63,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_classification_targets(y[labelled])
         self.classes_ = np.unique(y[labelled])
         if self.metric == "precomputed":
-            if self.weighting != "auto" or self.graph_options:
+            if not is_auto(self.weighting) or self.graph_options:
                 raise InputError("Precomputed weights take no weighting and no graph_options.")
             check_non_negative(X, "GraphClassifier")
             graph = csr_array(X)

@@ -1,6 +1,7 @@
 """Run a weighting plugin over a graph's edges."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.matrices import assemble, clean, oriented
 from graphssl.graph.networks import is_network, read_network
 from graphssl.plugin.contracts import checked_weights
-from graphssl.plugin.registry import resolve
+from graphssl.plugin.registry import installed, resolve
 from graphssl.plugin.wrapper import Plugin
 
 
@@ -57,6 +58,18 @@ def from_networkx(
     graph = read_network(G, weight, self_loops)
     X = None if features is None else node_features(features, graph.nodes, G)
     return reweighted(graph, plugin, options, X, metric)
+
+
+def is_auto(weighting: object) -> bool:
+    """Whether this is the weighting "auto", be it given as a name, a plugin or a function."""
+    function = resolve("weighting", weighting).function
+    while isinstance(function, partial | Plugin):
+        function = function.func if isinstance(function, partial) else function.function
+    # A caller's own function may be called auto too, so it is the registered name that counts.
+    return any(
+        (plugin.kind, plugin.name, plugin.function) == ("weighting", "auto", function)
+        for plugin in installed().plugins
+    )
 
 
 def reweighted(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from graphssl._utils.errors import InputError
-from graphssl._utils.options import check_between, check_count
+from graphssl._utils.options import check_between, check_count, check_flag, is_flag
 from graphssl._utils.threads import serial_blas
 from graphssl.construction.features.matrix import Features, check_metric, read_features
 from graphssl.construction.points.fitted import Fitted
@@ -18,7 +18,7 @@ from graphssl.construction.points.neighbourhoods import (
 )
 from graphssl.construction.points.search import check_search
 from graphssl.construction.points.space import Space
-from graphssl.construction.weighting import weighted_graph
+from graphssl.construction.weighting import is_auto, weighted_graph
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.labels.reading import Unset
 from graphssl.plugin.registry import resolve
@@ -63,18 +63,22 @@ def from_points(
     options = plugin.options(options)
     check_metric(metric)
     check_search(search)
+    check_flag("rescale", rescale, optional=True)
+    if is_flag(denoise):
+        denoise = bool(denoise)
+    elif denoise is not None:
+        check_count("denoise", denoise, 1)
     if nodes is not None and len(set(nodes := list(nodes))) < len(nodes):
         raise InputError("nodes= must hold different names.")
     X, nodes, columns = read_features(X, metric, nodes)
     if not usable(X, metric).any():
         raise InputError("Every row is 0, so none has a direction for the cosine metric.")
-    automatic = weighting == "auto" and metric == "euclidean" and radius is neighbors is None
-    if rescale not in (True, False, None):
-        raise InputError(f"rescale must be True, False or None, not {rescale!r}.")
-    if not isinstance(denoise, bool | None):
-        check_count("denoise", denoise, 1)
+    # A radius or neighbours of the caller's own hold for the points as they are.
+    automatic = is_auto(plugin) and metric == "euclidean" and radius is None and neighbors is None
+    rescale = automatic if rescale is None else rescale
+    denoise = automatic if denoise is None else denoise
     with serial_blas():  # whose threads would spin on, in the way of the search's
-        space = Space(X, metric, *(automatic if on is None else on for on in (rescale, denoise)))
+        space = Space(X, metric, rescale, denoise)
         X = space(X)
     neighbourhood = _neighbourhood(X, k, radius, neighbors, metric, search)
     links = neighbourhood.links(None)
