@@ -1,6 +1,7 @@
 """The command `graphssl`.
 
 arguments  what can be typed; it imports nothing slow, so that --help is quick
+defaults   the library's defaults, from its signatures
 options    the plugins' options, from text
 loading    from the arguments to a graph and its labels
 commands   one function a command

@@ -4,10 +4,13 @@ import re
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
+from graphssl.cli.defaults import CLASSIFY, EVALUATE, FROM_POINTS, READ_GRAPH
+
 FORMATS = """An edge list (CSV, TSV, plain text or Parquet, gzipped or not), .graphml, .gml, .gexf,
 .net, .json, .mtx, .npy or .npz."""
 OPTIONS = """Any other --name VALUE goes to the plugin that has that option, as in --rule
 consistency --alpha 0.95. `graphssl plugins` lists them."""
+DEFAULT = "by default, %(default)s"  # argparse fills it in
 SWITCH = dict.fromkeys(("true", "yes", "on", "1"), True)
 SWITCH |= dict.fromkeys(("false", "no", "off", "0"), False)
 
@@ -30,7 +33,7 @@ def parse(argv: list[str]) -> Namespace:
     check = command("check", "Property-test a plugin. It needs the extra 'testing'.")
     check.add_argument("name", help="a plugin's name")
     check.add_argument("--kind", choices=["weighting", "rule", "coarsening", "interpolation"])
-    check.add_argument("--examples", type=int, default=60, metavar="N", help="for each property")
+    check.add_argument("--examples", type=int, metavar="N", help="for each property")
     check.add_argument("--skip", action="append", default=[], metavar="PROPERTY")
 
     for parser in classify, evaluate, suggest, cluster:
@@ -38,21 +41,27 @@ def parse(argv: list[str]) -> Namespace:
     for parser in classify, evaluate, suggest:
         _labels(parser, solving=parser is not suggest)
     suggest.add_argument("count", type=int, metavar="COUNT", help="how many")
-    classify.add_argument("--rule", metavar="NAME", help="by default, auto")
+    classify.add_argument("--rule", metavar="NAME", help=f"by default, {CLASSIFY.default('rule')}")
     classify.add_argument(
         "--min-confidence",
         type=float,
-        default=0.0,
+        default=CLASSIFY.default("min_confidence"),
         metavar="P",
-        help="leave less sure nodes unlabelled",
+        help=f"leave less sure nodes unlabelled; {DEFAULT}",
     )
     classify.add_argument(
         "--scheduler", metavar="ADDRESS", help="run on this Dask cluster, or on 'local' threads"
     )
     evaluate.add_argument(
-        "--rule", nargs="+", action="extend", metavar="NAME", help="by default, five of them"
+        "--rule",
+        nargs="+",
+        action="extend",
+        metavar="NAME",
+        help="by default, several built-in ones",
     )
-    evaluate.add_argument("--folds", type=int, default=5, metavar="N")
+    evaluate.add_argument(
+        "--folds", type=int, default=EVALUATE.default("folds"), metavar="N", help=DEFAULT
+    )
     cluster.add_argument("clusters", type=int, metavar="CLUSTERS", help="how many")
     for parser in classify, cluster:
         parser.add_argument(
@@ -99,13 +108,23 @@ def _graph(parser: ArgumentParser) -> None:
         help="with --points: neighbours of each, or none for all",
     )
     add("--radius", type=float, metavar="R", help="with --points: join those within this distance")
-    add("--metric", choices=["euclidean", "cosine"], default="euclidean")
-    add("--weighting", metavar="NAME", help="a plugin that weights the edges")
+    add(
+        "--metric",
+        choices=["euclidean", "cosine"],
+        default=FROM_POINTS.default("metric"),
+        help=DEFAULT,
+    )
+    weighting = FROM_POINTS.default("weighting")
+    add(
+        "--weighting",
+        metavar="NAME",
+        help=f"a plugin that weights the edges; by default, for points, {weighting}",
+    )
     add(
         "--weight",
-        default="weight",
+        default=READ_GRAPH.default("weight"),
         metavar="NAME",
-        help="the column or attribute of weights, or none",
+        help=f"the column or attribute of weights, or none; {DEFAULT}",
     )
     add(
         "--nodes",
@@ -125,7 +144,12 @@ def _labels(parser: ArgumentParser, solving: bool) -> None:
         return
     add("--features", metavar="FILE", help="a table of numbers or texts, or an attribute or column")
     add("--priors", nargs="+", metavar="CLASS=SHARE", help="the classes' known shares")
-    add("--solver", default="auto", choices=["auto", "direct", "iterative", "multilevel", "gpu"])
+    add(
+        "--solver",
+        default=CLASSIFY.default("solver"),
+        choices=["auto", "direct", "iterative", "multilevel", "gpu"],
+        help=DEFAULT,
+    )
 
 
 def _tables(parser: ArgumentParser) -> None:
@@ -135,7 +159,7 @@ def _tables(parser: ArgumentParser) -> None:
     add("--delimiter", metavar="CHAR", type=lambda text: "\t" if text in ("tab", r"\t") else text)
     add("--header", action=BooleanOptionalAction, help="whether GRAPH's first row is one")
     add("--decimal", choices=[".", ","], metavar="CHAR")
-    add("--encoding", default="utf-8-sig", metavar="NAME")
+    add("--encoding", metavar="NAME")
 
 
 def value(text: str) -> Any:

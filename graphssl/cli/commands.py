@@ -12,8 +12,9 @@ from typing import Any
 import graphssl
 from graphssl._utils.errors import InputError, listing
 from graphssl._utils.options import check_count
+from graphssl.cli.defaults import CLASSIFY
 from graphssl.cli.loading import Job
-from graphssl.cli.options import has_levels
+from graphssl.cli.options import has_levels, rules_of
 from graphssl.files.writing import NETWORKS, csv_cell, whole, write_csv, writer
 from graphssl.inference.labelling import Labelling
 from graphssl.plugin.registry import installed, resolve
@@ -27,7 +28,7 @@ def classify(arguments: Namespace) -> None:
         from graphssl.cli.scheduler import classify_on_dask
 
         return classify_on_dask(arguments)
-    job, rule = Job(arguments), arguments.rule or "auto"
+    job, rule = Job(arguments), rules_of(arguments)[0]
     options = _options(job, [rule])
     result = graphssl.classify(
         job.graph, job.labels, rule=rule, min_confidence=arguments.min_confidence, **options
@@ -38,7 +39,7 @@ def classify(arguments: Namespace) -> None:
 def evaluate(arguments: Namespace) -> None:
     _check_outputs(arguments)
     job = Job(arguments)
-    options = _options(job, arguments.rule or ["auto"])
+    options = _options(job, rules_of(arguments))
     table = graphssl.evaluate(
         job.graph, job.labels, arguments.rule, folds=arguments.folds, **options
     )
@@ -84,7 +85,10 @@ def plugins(arguments: Namespace) -> None:
 
 def check(arguments: Namespace) -> int:
     name, kind = arguments.name, "propagation" if arguments.kind == "rule" else arguments.kind
-    check_count("--examples", arguments.examples, 1)
+    options = {"skip": arguments.skip} | arguments.options
+    if arguments.examples is not None:
+        check_count("--examples", arguments.examples, 1)
+        options["examples"] = arguments.examples
     found = [p for p in installed().plugins if p.name == name and kind in (None, p.kind)]
     if not found:
         names = {p.name for p in installed().plugins if kind in (None, p.kind)}
@@ -93,13 +97,7 @@ def check(arguments: Namespace) -> int:
     failed = 0
     for plugin in found:
         try:
-            graphssl.testing.check(
-                plugin.kind,
-                name,
-                examples=arguments.examples,
-                skip=arguments.skip,
-                **arguments.options,
-            )
+            graphssl.testing.check(plugin.kind, name, **options)
             skipped = f", apart from the skipped {listing(arguments.skip)}" * bool(arguments.skip)
             print(f"The {plugin.kind} plugin {name!r} has all its properties{skipped}.")
         except AssertionError as failure:
@@ -119,7 +117,7 @@ def _options(job: Job, rules: list[str]) -> dict[str, Any]:
     plugins = [resolve("propagation", rule) for rule in rules]
     solver = a.solver
     if has_levels(a):
-        if solver not in ("auto", "multilevel"):
+        if solver not in (CLASSIFY.default("solver"), "multilevel"):
             raise InputError("--coarsening and --interpolation are for --solver multilevel.")
         rest = [name for name in options if not plugins[0].takes(name)]
         solver = graphssl.Multilevel(**_scheme(a), **{name: options.pop(name) for name in rest})

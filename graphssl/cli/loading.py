@@ -13,7 +13,8 @@ import numpy as np
 import graphssl
 from graphssl import files
 from graphssl._utils.errors import InputError, listing
-from graphssl.cli.options import POINTS, weighting_of
+from graphssl.cli.defaults import CLASSIFY, FROM_POINTS, READ_GRAPH
+from graphssl.cli.options import point_options, weighting_of
 from graphssl.construction.features.nodes import node_features
 from graphssl.construction.weighting import reweighted
 from graphssl.files.matrices import MARKET
@@ -42,20 +43,23 @@ class Job:
 
     def __init__(self, arguments: Namespace) -> None:
         self.arguments = a = arguments
-        self.dialect = files.Dialect(a.delimiter, a.header, a.decimal, a.encoding)
+        self.dialect = files.Dialect(a.delimiter, a.header, a.decimal)
+        if a.encoding is not None:
+            self.dialect = replace(self.dialect, encoding=a.encoding)
         self.others = replace(self.dialect, header=None)  # for the files beside GRAPH
         self.weight = None if a.weight.lower() == "none" else a.weight
         self.options = dict(a.options)
         self.weighting = weighting_of(a)
         plugin = self.weighting and resolve("weighting", self.weighting)
-        own = POINTS if a.points else ()
+        own = point_options(a)
         names = [name for name in self.options if name in own or (plugin and plugin.takes(name))]
         self.building = {name: self.options.pop(name) for name in names}
         if not a.points and ("k" in a or a.radius is not None):
             raise InputError("--k and --radius say which points to join, and need --points.")
-        if a.metric != "euclidean" and not self.weighting:
+        if a.metric != FROM_POINTS.default("metric") and not self.weighting:
             raise InputError("--metric is for --points or --weighting.")
-        if a.points and (a.nodes or a.self_loops or a.directed is not None or a.weight != "weight"):
+        names_weight = a.weight != READ_GRAPH.default("weight")
+        if a.points and (a.nodes or a.self_loops or a.directed is not None or names_weight):
             raise InputError("--nodes, --weight, --directed and --self-loops are not for --points.")
 
     @cached_property
@@ -75,7 +79,7 @@ class Job:
                 nodes=self.points.nodes,
                 radius=a.radius,
                 metric=a.metric,
-                weighting=a.weighting or "auto",
+                weighting=a.weighting or FROM_POINTS.default("weighting"),
                 **counts | self.building,
             )
         nodes = files.read_nodes(a.nodes, self.others) if a.nodes else ()
@@ -134,7 +138,7 @@ class Job:
         elif is_network(self.network):
             with Source(a.graph).parsing("labels"):
                 classes, rows, columns, _ = read_labels(
-                    a.label_attr or "label", nodes, self.network, None
+                    a.label_attr or CLASSIFY.default("labels"), nodes, self.network, None
                 )
             labels = {nodes[i]: classes[j] for i, j in zip(rows, columns, strict=True)}
         else:

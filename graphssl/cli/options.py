@@ -1,46 +1,58 @@
-"""From the text of `--name VALUE` to the option of the plugin that has it."""
+"""From the text of `--name VALUE` to an option of a plugin, or of the function that runs it."""
 
 from argparse import Namespace
+from inspect import Parameter
 from typing import Any
 
 from graphssl._utils.errors import InputError, listing
 from graphssl.cli.arguments import SWITCH, value
+from graphssl.cli.defaults import (
+    CLASSIFY,
+    CLASSIFY_ON_DASK,
+    CLUSTER,
+    FROM_POINTS,
+    MULTILEVEL,
+    Signature,
+)
 from graphssl.plugin.registry import installed, resolve
 from graphssl.plugin.wrapper import Plugin
 
-# What the core takes beside the plugins, with a value of each one's kind.
-POINTS = {"rescale": None, "denoise": None, "search": ""}
-LEVELS = {"levels": None, "coarse_weights": ""}
-SOLVER = {"exact": True, "sweeps": 0}
 
-
-def typed(a: Namespace) -> dict[str, Any]:
+def typed(arguments: Namespace) -> dict[str, Any]:
     """Each value as its option's default is: a switch, text, or else whatever it looks like."""
-    if not getattr(a, "options", None):
+    if not getattr(arguments, "options", None):
         return {}
-    plugins, options = _plugins(a), {}
-    owners = {f"the {p.kind} plugin {p.name!r}": p.defaults for p in plugins}
-    owners["the core"] = _core(a)
-    for name, text in a.options.items():
-        having = [p for p in plugins if p.takes(name)]
-        if a.command != "check" and len({_stage(p) for p in having}) > 1:
+    plugins, core = _plugins(arguments), _core_options(arguments)
+    owners = {f"the {plugin.kind} plugin {plugin.name!r}": plugin.defaults for plugin in plugins}
+    owners["the core"] = {name: parameter.default for name, parameter in core.items()}
+    options = {}
+    for name, text in arguments.options.items():
+        takers = [plugin for plugin in plugins if plugin.takes(name)]
+        if arguments.command != "check" and len(set(map(_stage, takers))) > 1:
             raise InputError(
-                f"--{name} is an option of both {having[0].name!r} and {having[-1].name!r}. "
+                f"--{name} is an option of both {takers[0].name!r} and {takers[-1].name!r}. "
                 "Set them from Python, where each has its own call."
             )
         defaults = [known[name] for known in owners.values() if name in known]
-        if plugins and not (defaults or having):
+        if plugins and not (defaults or takers):
             choices = (f"{owner} has {listing(known)}" for owner, known in owners.items() if known)
             raise InputError(
                 f"There is no option {name!r}: {'; '.join(choices) or 'none has any'}."
             )
-        options[name] = _like(defaults[0] if defaults else None, name, text)
+        if name in core and core[name].annotation == bool | None:
+            options[name] = None if text.lower() == "none" else _switch(name, text)
+        else:
+            options[name] = _like(defaults[0] if defaults else None, name, text)
     return options
 
 
 def _like(default: object, name: str, text: str) -> Any:
-    if not isinstance(default, bool):
-        return text if isinstance(default, str) else value(text)
+    if isinstance(default, bool):
+        return _switch(name, text)
+    return text if isinstance(default, str) else value(text)
+
+
+def _switch(name: str, text: str) -> bool:
     if text.lower() not in SWITCH:
         raise InputError(f"--{name} must be yes or no, not {text!r}.")
     return SWITCH[text.lower()]
@@ -51,30 +63,64 @@ def _stage(plugin: Plugin) -> str:
     return "coarsening" if plugin.kind == "interpolation" else plugin.kind
 
 
-def weighting_of(a: Namespace) -> str | None:
+def rules_of(arguments: Namespace) -> list[str]:
+    """The rules of --rule, or else the default of the function that will classify."""
+    if arguments.rule:
+        return [arguments.rule] if isinstance(arguments.rule, str) else list(arguments.rule)
+    classify = CLASSIFY_ON_DASK if getattr(arguments, "scheduler", None) else CLASSIFY
+    return [classify.default("rule")]
+
+
+def weighting_of(arguments: Namespace) -> str | None:
     """Points always have one, and a graph may keep its own weights."""
-    return str(a.weighting or "auto") if a.weighting or a.points else None
+    default = FROM_POINTS.default("weighting") if arguments.points else None
+    weighting: str | None = arguments.weighting or default
+    return weighting
 
 
-def has_levels(a: Namespace) -> bool:
-    named = getattr(a, "coarsening", None) or getattr(a, "interpolation", None)
-    return bool(named or a.command == "cluster" or getattr(a, "solver", None) == "multilevel")
+def has_levels(arguments: Namespace) -> bool:
+    """Whether the command builds a hierarchy."""
+    if arguments.command == "cluster" or getattr(arguments, "solver", None) == "multilevel":
+        return True
+    return any(getattr(arguments, kind, None) for kind in ("coarsening", "interpolation"))
 
 
-def _core(a: Namespace) -> dict[str, Any]:
-    levels = LEVELS | (SOLVER if a.command != "cluster" else {}) if has_levels(a) else {}
-    return (POINTS if getattr(a, "points", False) else {}) | levels
+def point_options(arguments: Namespace) -> dict[str, Parameter]:
+    """With --points, the parameters of `from_points` that the command has no flag for."""
+    if not getattr(arguments, "points", False):
+        return {}
+    # --k is absent from the arguments unless it is given, and an array cannot be typed.
+    return _without_flags(FROM_POINTS, arguments, "k", "neighbors")
 
 
-def _plugins(a: Namespace) -> list[Plugin]:
+def _core_options(arguments: Namespace) -> dict[str, Parameter]:
+    """What graphssl's own functions take beside the plugins."""
+    options = point_options(arguments)
+    if has_levels(arguments):
+        options |= _without_flags(_hierarchy_builder(arguments), arguments)
+    return options
+
+
+def _without_flags(function: Signature, arguments: Namespace, *others: str) -> dict[str, Parameter]:
+    taken = {*vars(arguments), *others}
+    return {name: p for name, p in function.parameters().items() if name not in taken}
+
+
+def _hierarchy_builder(arguments: Namespace) -> Signature:
+    return CLUSTER if arguments.command == "cluster" else MULTILEVEL
+
+
+def _plugins(arguments: Namespace) -> list[Plugin]:
     """Those that this command will run."""
-    if a.command == "check":
-        return [plugin for plugin in installed().plugins if plugin.name == a.name]
-    names = [("weighting", weighting_of(a))]
-    if a.command in ("classify", "evaluate"):
-        rules = a.rule or ("centred" if getattr(a, "scheduler", None) else "auto")
-        names += [("propagation", rule) for rule in ([rules] if isinstance(rules, str) else rules)]
-    if has_levels(a):
-        names += [("coarsening", a.coarsening or "strong_influence")]
-        names += [("interpolation", a.interpolation or "smoothed")]
-    return [resolve(kind, name) for kind, name in names if name]
+    if arguments.command == "check":
+        return [plugin for plugin in installed().plugins if plugin.name == arguments.name]
+    plugins = []
+    if weighting := weighting_of(arguments):
+        plugins.append(resolve("weighting", weighting))
+    if arguments.command in ("classify", "evaluate"):
+        plugins += [resolve("propagation", rule) for rule in rules_of(arguments)]
+    if has_levels(arguments):
+        for kind in "coarsening", "interpolation":
+            name = getattr(arguments, kind) or _hierarchy_builder(arguments).default(kind)
+            plugins.append(resolve(kind, name))
+    return plugins

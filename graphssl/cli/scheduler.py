@@ -9,6 +9,7 @@ from typing import Any
 import graphssl
 from graphssl._utils.errors import InputError
 from graphssl.cli.loading import Job
+from graphssl.cli.options import rules_of
 from graphssl.files.writing import NETWORKS, whole, write_csv, writer
 from graphssl.inference.labelling import Labelling
 
@@ -30,7 +31,7 @@ def classify_on_dask(a: Namespace) -> None:
         frame = classify(
             a.graph,
             labels,
-            rule=a.rule or "centred",
+            rule=rules_of(a)[0],
             min_confidence=a.min_confidence,
             weight=job.weight,
             self_loops=a.self_loops,
