@@ -15,6 +15,7 @@ from graphssl_plugins.weighting.lnp.wide import wide_patch
 
 WIDE = 200  # neighbours
 NUMBERS = 2**21  # of Gram matrices held at once
+CACHED = 2**20  # the same for compiled code, so that they stay in the cache from round to round
 SMALL = 2**22  # steps of work that NumPy gets through before numba could be imported
 
 
@@ -30,9 +31,10 @@ def lnp_weights(edges: Edges) -> Array:
     counts = np.diff(edges.indptr)
     work = len(edges) * (X.size // X.shape[0] + 10 * len(edges) // len(counts))
     compiled = work > SMALL and isinstance(weights, np.ndarray)
+    numbers = CACHED if compiled else NUMBERS
     for k in np.unique(counts[counts > 0]).tolist():
         starts = edges.indptr[:-1][counts == k]
-        step = max(NUMBERS // k**2, 1)
+        step = max(numbers // k**2, 1)
         for first in range(0, len(starts), step):
             places = starts[first : first + step, None] + np.arange(k, like=starts)
             centres, neighbours = edges.source[places[:, 0]], edges.target[places]
