@@ -1,20 +1,17 @@
 """The library's defaults, read from its signatures so that the command cannot disagree with it."""
 
 import ast
-import inspect
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 ROOT = Path(__file__).parents[2]
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(NamedTuple):
     """The parameters of one of the library's functions or classes."""
 
     module: str
@@ -28,8 +25,10 @@ class Signature:
                 return ast.literal_eval(_written_defaults(self.module)[self.name][parameter])
         return self.parameters()[parameter].default
 
-    def parameters(self) -> dict[str, inspect.Parameter]:
-        """Those that have a default."""
+    def parameters(self) -> dict[str, Any]:
+        """Those that have a default, each as an `inspect.Parameter`."""
+        import inspect  # which --help can do without
+
         function = getattr(import_module(self.module), self.name)
         parameters = inspect.signature(function).parameters.values()
         return {p.name: p for p in parameters if p.default is not p.empty}
