@@ -172,6 +172,15 @@ def test_an_elementwise_kernel_checks_its_arguments(fake):
         add(1.0, fake.zeros(2, np.float32), fake.zeros(2))
 
 
+def test_the_modules_from_before_come_back(cupy):
+    import graphssl.kernels.gpu as before
+
+    with modules.installed():
+        assert import_module("graphssl.kernels.gpu") is not before
+    assert sys.modules["cupy"] is cupy
+    assert sys.modules["graphssl.kernels.gpu"] is sys.modules["graphssl.kernels"].gpu is before
+
+
 def test_the_stand_in_leaves_no_trace(has_card):
     if has_card:
         pytest.skip("With a card there is no error to see")
