@@ -13,6 +13,7 @@ def cauchy(edges, *, scale=1.0):
     return 1 / (1 + (edges.distance / (scale * edges.typical_scale)) ** 2)
 
 
+@graphssl.row_by_row
 @graphssl.claims("nonnegative", "maximum_principle", "scale_invariant")
 def leaky_harmonic(graph, seeds, solve, *, leak=0.01):
     """The chance that a walk reaches each class's labels first, if it dies now and then."""

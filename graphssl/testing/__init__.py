@@ -2,11 +2,15 @@
 
 Its modules::
 
+    checks       the functions that a plugin's author calls
     strategies   Hypothesis strategies for graphs, point sets and labelled problems
+    shapes       the paths, stars and meshes behind the strategies for large graphs
     case         one input, and the code that rebuilds it
+    inputs       the cases on which properties are tried
     running      run a plugin of each kind on a case
-    properties   what every plugin must satisfy, and the theorems that one may claim
-    checks       search for the smallest input that breaks a property
+    properties   what every plugin must satisfy, and what one may declare or claim
+    search       find the smallest case that breaks a property
+    message      say what went wrong, and how to see it again
 """
 
 from graphssl._utils.extras import needs
@@ -23,7 +27,14 @@ from graphssl.testing.checks import (
     check_weighting,
     replay,
 )
-from graphssl.testing.strategies import graphs, point_sets, problems
+from graphssl.testing.strategies import (
+    graphs,
+    long_paths,
+    meshes,
+    point_sets,
+    problems,
+    unequal_stars,
+)
 
 __all__ = [
     "as_tests",
@@ -33,7 +44,10 @@ __all__ = [
     "check_rule",
     "check_weighting",
     "graphs",
+    "long_paths",
+    "meshes",
     "point_sets",
     "problems",
     "replay",
+    "unequal_stars",
 ]

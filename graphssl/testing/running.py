@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import wraps
+from typing import Any
 
 import numpy as np
 
 from graphssl._utils.arrays import Array
-from graphssl._utils.errors import InputError, PluginError
 from graphssl.construction.weighting import from_networkx
 from graphssl.inference.result import Result
 from graphssl.plugin.contracts import checked_interpolation, checked_split
@@ -15,74 +16,84 @@ from graphssl.plugin.wrapper import Plugin
 from graphssl.tasks.classification import classify
 from graphssl.testing.case import Case
 
+# What `run` returns for each kind, in the words of a failure's message.
+ANSWER_NAMES = {
+    "weighting": "weights",
+    "propagation": "scores",
+    "coarsening": "roots (the coarse node that each joins, or -1)",
+    "interpolation": "P (with aggregates, and without)",
+}
 
-def weights(plugin: Plugin, case: Case) -> Array:
+
+def run(plugin: Plugin, case: Case) -> Array:
+    """The plugin's answer, after the core has checked its contract."""
+    runners = {
+        "weighting": _weights,
+        "propagation": _scores,
+        "coarsening": _roots,
+        "interpolation": _interpolations,
+    }
+    return runners[plugin.kind](plugin, case)
+
+
+def classified(rule: Plugin, case: Case) -> Result:
+    return classify(case.G, case.labels, rule=rule, features=case.features, self_loops=True)
+
+
+def intercepted(plugin: Plugin, substitute: Callable[..., Any]) -> Plugin:
+    """A plugin with the same options and declarations, which calls `substitute` instead."""
+
+    @wraps(plugin.function)
+    def function(*arguments: Any, **options: Any) -> Any:
+        return substitute(*arguments, **options)
+
+    vars(function)["func"] = plugin.function  # where `Plugin.declared` looks next
+    return replace(plugin, function=function)
+
+
+def _weights(plugin: Plugin, case: Case) -> Array:
     """n x n."""
-    X = None if case.X is None else case.X[list(case.G)]
-    W = from_networkx(case.G, weighting=plugin, features=X).weights
-    back = np.argsort(list(case.G))
-    return np.asarray(W.toarray()[back][:, back])
+    W = from_networkx(case.G, weighting=plugin, features=case.features).weights.toarray()
+    return np.asarray(W[np.ix_(case.rows, case.rows)])
 
 
-def forms(plugin: Plugin, case: Case) -> list[Case]:
-    """A plugin that takes features is also tried without them, unless it refuses that."""
-    if case.X is None:
-        return [case]
-    try:
-        RUN[plugin.kind](plugin, bare := replace(case, X=None))
-    except InputError as error:
-        if not isinstance(error, PluginError):
-            return [case]
-    except Exception:
-        pass  # for the properties to report
-    return [case, bare]
-
-
-def classified(plugin: Plugin, case: Case) -> Result:
-    X = None if case.X is None else case.X[list(case.G)]
-    return classify(case.G, case.labels, rule=plugin, features=X, self_loops=True)
-
-
-def scores(plugin: Plugin, case: Case) -> Array:
+def _scores(plugin: Plugin, case: Case) -> Array:
     """n x c."""
-    return classified(plugin, case).scores[np.argsort(list(case.G))]
+    return classified(plugin, case).scores[case.rows]
 
 
-def roots(plugin: Plugin, case: Case) -> Array:
+def _roots(plugin: Plugin, case: Case) -> Array:
     """For each node: itself if it is coarse, and else the node that it joins, or -1."""
-    graph, nodes = from_networkx(case.G), np.array(list(case.G))
+    graph = from_networkx(case.G)
+    nodes = np.array(list(case.G))
     keep = np.isin(nodes, list(case.labels))
-    split = checked_split(plugin, plugin(graph, keep), graph, np.isin(nodes, list(case.labels)))
-    joins = (
-        np.where(split.coarse, nodes, -1) if split.aggregates is None else nodes[split.aggregates]
-    )
-    return np.asarray(joins[np.argsort(nodes)])
+    split = checked_split(plugin, plugin(graph, keep.copy()), graph, keep)
+    if split.aggregates is None:
+        roots = np.where(split.coarse, nodes, -1)
+    else:
+        roots = nodes[split.aggregates]
+    return np.asarray(roots[case.rows])
 
 
-def interpolation(plugin: Plugin, case: Case) -> Array:
+def _interpolations(plugin: Plugin, case: Case) -> Array:
     """2 x n x n: P with a column for every node, for a split with aggregates and one without."""
-    graph, nodes = from_networkx(case.G), np.array(list(case.G))
-    joins: dict[int, int] = {}
-    for node in sorted(case.G, key=lambda node: (node not in case.labels, node)):
-        near = [other for other in sorted(case.G[node]) if joins.get(other) == other]
-        joins[node] = node if node in case.labels or not near else near[0]
-    back = np.argsort(nodes)
-    rows = back[[joins[node] for node in nodes]]
+    graph = from_networkx(case.G)
+    nodes = np.array(list(case.G))
+    root_of = _greedy_roots(case)
+    aggregates = case.rows[[root_of[node] for node in nodes]]
+    coarse = aggregates == np.arange(len(nodes))
+
     both = np.zeros((2, len(nodes), len(nodes)))
-    for P, aggregates in zip(both, (rows, None), strict=True):
-        coarse = rows == np.arange(len(nodes))
-        output = plugin(
-            graph, Split(coarse.copy(), None if aggregates is None else aggregates.copy())
-        )
-        P[np.ix_(nodes, nodes[coarse])] = checked_interpolation(
-            plugin, output, graph, Split(coarse)
-        ).toarray()
+    for k, split in enumerate([Split(coarse.copy(), aggregates), Split(coarse.copy())]):
+        P = checked_interpolation(plugin, plugin(graph, split), graph, Split(coarse))
+        both[k][np.ix_(nodes, nodes[coarse])] = P.toarray()
     return both
 
 
-RUN: dict[str, Callable[[Plugin, Case], Array]] = {
-    "weighting": weights,
-    "propagation": scores,
-    "coarsening": roots,
-    "interpolation": interpolation,
-}
+def _greedy_roots(case: Case) -> dict[int, int]:
+    """A valid split that depends on the nodes' numbers, and not on their order in the graph."""
+    root_of = {node: node for node in case.labels}
+    for node in sorted(set(case.G) - case.labels.keys()):
+        adjacent_roots = [other for other in case.G[node] if root_of.get(other) == other]
+        root_of[node] = min(adjacent_roots, default=node)
+    return root_of

@@ -1,26 +1,16 @@
-"""The kit passes every built-in plugin, and catches broken ones under the right property."""
+"""A broken plugin is caught under the right property, with a small case that repeats the fault."""
 
-import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import Phase, find, settings
 from scipy.sparse import diags_array
 
 import graphssl
-from graphssl import InputError, Split, claims, testing
-from graphssl.testing import as_tests
+from graphssl import Split, claims, testing
+from tests.testing.failures import replayed_failure
 
 BUILT_IN = graphssl.available()
-EXAMPLES = settings().max_examples * 3 // 4
 average = BUILT_IN["interpolation"]["weighted_average"]
 chance = np.random.default_rng(0)
-
-for kind, plugins in BUILT_IN.items():
-    for name in plugins:
-        globals()[f"test_{kind}_{name}"] = as_tests(kind, name, examples=EXAMPLES)
-test_consistency_variants = as_tests("rule", "consistency", fit="labelled", examples=EXAMPLES)
-test_a_kept_diagonal = as_tests("rule", "consistency", diagonal=1, skip=["scale_invariant"])
-test_the_literal_reading = as_tests("coarsening", "strong_influence", reading="literal", delta=0.4)
 
 
 def divides_by_zero(edges):
@@ -165,45 +155,4 @@ def reaches_too_far(graph, split):
     ids=lambda value: getattr(value, "__name__", ""),
 )
 def test_a_broken_plugin_is_caught_with_a_small_case_that_runs(check, plugin, name):
-    with pytest.raises(
-        AssertionError, match=f"'{plugin.__name__}' fails the property '{name}'"
-    ) as caught:
-        check(plugin)
-    scope = {}
-    with pytest.raises((AssertionError, AttributeError, InputError)):
-        exec(str(caught.value).split("To see it again:")[1], scope)
-    assert len(scope["G"]) <= 6
-
-
-def test_claims_and_options_that_do_not_exist():
-    with pytest.raises(InputError, match=r"cannot claim 'fast'.*'symmetric'"):
-        testing.check_weighting(claims("fast")(lambda edges: edges.weight))
-    with pytest.raises(InputError, match="no option 'sgima'"):
-        testing.check_weighting("gaussian", sgima=1)
-    with pytest.raises(InputError, match="no 'symetric' to skip"):
-        testing.check_weighting("gaussian", skip=["symetric"])
-    for misuse in goes_negative, ["symmetric"]:
-        with pytest.raises(InputError, match="claims takes names"):
-            claims(misuse)
-
-
-@pytest.mark.parametrize(
-    ("strategy", "wanted"),
-    [
-        (
-            testing.graphs(directed=False),
-            lambda G: G.number_of_edges() > 2 and not nx.is_connected(G),
-        ),
-        (testing.graphs(), lambda G: len(G) > 6 and len(G[0]) >= len(G) - 1),
-        (testing.graphs(), lambda G: any(not 1e-4 < w < 1e4 for *_, w in G.edges(data="weight"))),
-        (
-            testing.point_sets(),
-            lambda X: X.any(axis=1).all() and len(np.unique(X, axis=0)) < len(X),
-        ),
-    ],
-    ids=["disconnected", "hub", "extreme weights", "duplicates"],
-)
-def test_the_strategies_reach_hard_cases(strategy, wanted):
-    assert wanted(
-        find(strategy, wanted, settings=settings(max_examples=200, phases=[Phase.generate]))
-    )
+    assert len(replayed_failure(check, plugin, name).G) <= 6
