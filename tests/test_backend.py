@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -10,6 +11,8 @@ from networkx.algorithms.node_classification import harmonic_function, local_and
 from benchmarks import inputs
 from graphssl import UnreachedWarning
 from graphssl.testing import problems
+
+NETWORKX_VERSION = tuple(map(int, re.findall(r"\d+", nx.__version__)[:2]))
 
 pytestmark = pytest.mark.parametrize("function", [harmonic_function, local_and_global_consistency])
 
@@ -25,7 +28,7 @@ def test_it_returns_what_networkx_returns(function, problem, steps, multigraph):
 
 
 @pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
-@pytest.mark.skipif(nx.__version__ < "3.6", reason="NetworkX rounded its roots another way")
+@pytest.mark.skipif(NETWORKX_VERSION < (3, 6), reason="NetworkX rounded its roots another way")
 def test_even_ties_fall_the_same_way_on_large_graphs(function):
     for G in nx.grid_2d_graph(41, 41), nx.from_scipy_sparse_array(inputs.social(5000, 4)[0]):
         nodes = list(G)

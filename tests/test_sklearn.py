@@ -7,7 +7,7 @@ from sklearn.datasets import make_moons
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_classifiers_classes, parametrize_with_checks
 
 import graphssl
 from benchmarks import inputs
@@ -24,6 +24,13 @@ FEW = inputs.only(y[:300], inputs.per_class(y[:300], 3))
 )
 def test_scikit_learn_s_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
+def test_the_check_that_is_expected_to_fail_fails_only_on_minus_1():
+    """It tries strings first, and the classes -1 and 1 last."""
+    with pytest.raises(AssertionError, match="expected '-1, 1', got '1'"):
+        check_classifiers_classes("GraphClassifier", GraphClassifier())
 
 
 def test_it_gives_what_the_core_gives():

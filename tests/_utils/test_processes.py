@@ -47,7 +47,17 @@ print({"numba", "pandas", "cupy", "faiss", "tqdm"} & sys.modules.keys())
 
 
 def test_the_core_imports_no_plugin():
-    assert python("import sys, graphssl; print('graphssl_plugins' in sys.modules)") == "False\n"
+    # `import graphssl` is lazy, so load every public name, and then run a rule of our own.
+    code = """
+import sys, networkx as nx, graphssl
+from graphssl import *
+import graphssl.backend, graphssl.cli.commands
+classify(nx.path_graph(3), {0: "a"}, rule=lambda graph, seeds, solve: solve(seeds.Y, shift=1))
+print("graphssl_plugins" in sys.modules)
+available()
+print("graphssl_plugins" in sys.modules)
+"""
+    assert python(code).split() == ["False", "True"]
 
 
 def test_the_number_of_threads_changes_no_bit():

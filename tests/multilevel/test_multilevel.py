@@ -38,7 +38,8 @@ def test_degenerate_graphs(shape, every, coarsening, interpolation):
         )
         assert exact.labels == direct.labels
         assert rough.unreached == direct.unreached
-        assert abs(rough.scores - direct.scores).max() <= rough.report.error_bound + 1e-9
+        bound = rough.report.error_bound + direct.report.error_bound
+        assert abs(rough.scores - direct.scores).max() <= bound
         assert not rough.report.converged
 
 
@@ -104,7 +105,7 @@ def test_the_single_pass_agrees_at_its_defaults(rule, source, request):
     rough, exact = (
         classify(graph, known, unlabeled=-1, rule=rule, solver=s) for s in (solver, "auto")
     )
-    assert np.mean(rough.columns == exact.columns) >= 0.98
+    assert np.mean(rough.columns == exact.columns) >= {"mesh": 0.99, "usps": 0.98}[source]
 
 
 def test_a_top_level_too_large_to_factorise_is_iterated():
@@ -113,7 +114,7 @@ def test_a_top_level_too_large_to_factorise_is_iterated():
     solvers = Multilevel(exact=False, interpolation="constant", levels=1), Multilevel(), "auto"
     rough, exact, auto = (classify(W, known, unlabeled=-1, solver=s).columns for s in solvers)
     assert np.mean(rough == auto) > 0.98
-    assert (exact != auto).sum() <= 2  # at the very edge of a tie
+    np.testing.assert_array_equal(exact, auto)
 
 
 @pytest.mark.parametrize("door", ["coarsen", "classify", "cluster"])

@@ -78,8 +78,12 @@ def test_two_methods_of_one_name_name_both_providers(install):
 
 def test_a_callable_goes_wherever_a_name_goes():
     listed = graphssl.available()["propagation"]["consistency"]
-    for rule in listed, listed.function, partial(listed.function, alpha=0.5):
-        assert classify(PATH, ENDS, rule=rule).report.rule == "consistency"
+    half = partial(listed.function, alpha=0.5)
+    for rule, options in (listed, {}), (listed.function, {}), (half, {"alpha": 0.5}):
+        result = classify(PATH, ENDS, rule=rule)
+        by_name = classify(PATH, ENDS, rule="consistency", **options)
+        assert result.report.rule == "consistency"
+        np.testing.assert_array_equal(result.scores, by_name.scores)
 
 
 @pytest.mark.parametrize(

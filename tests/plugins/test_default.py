@@ -43,7 +43,8 @@ def test_forty_labels_against_two_do_not_collapse(dimensions):
         graph, rows = from_points(X), inputs.per_class(y, [40, 2], seed)
         found.append([accuracy(graph, y, rows, priors=p)[0] for p in (None, {0: 0.5, 1: 0.5})])
     assert np.min(found) > 0.7
-    assert np.mean(found, axis=0).min() > 0.86  # 0.93 is the best that any method could do
+    # 0.93 is the best that any method could do. The aim is 0.90, which two dimensions miss.
+    assert np.mean(found, axis=0).min() > (0.86 if dimensions == 2 else 0.90)
 
 
 @pytest.mark.parametrize("rule", ["auto", "consistency", "poisson"])
@@ -62,10 +63,20 @@ def test_priors_do_not_carry_a_class_into_another_component():
 
 
 @pytest.mark.parametrize(
-    "priors", [{"a": 1}, {"a": 1, "b": 1, "c": 1}, [1], [1, 0], [1, np.nan], ["a", "b"], 0.5, "ab"]
+    ("priors", "message"),
+    [
+        ({"a": 1}, "has the classes 'a', and the labels have 'a', 'b'"),
+        ({"a": 1, "b": 1, "c": 1}, "has the classes 'a', 'b', 'c'"),
+        ([1], "one share for each"),
+        ([1, 0], "class 'b' must be above 0"),
+        ([1, np.nan], "class 'b' must be above 0"),
+        (["a", "b"], "class 'a' must be above 0"),
+        (0.5, "one share for each"),
+        ("ab", "one share for each"),
+    ],
 )
-def test_priors_must_match_the_classes(priors):
-    with pytest.raises(InputError, match="prior"):
+def test_priors_must_match_the_classes(priors, message):
+    with pytest.raises(InputError, match=message):
         classify(nx.path_graph(4), {0: "a", 3: "b"}, priors=priors)
 
 
@@ -229,9 +240,8 @@ def test_a_star_goes_to_the_class_with_more_labels(many, few):
 def test_a_small_group_beside_a_large_one_keeps_its_class(shape, small, large):
     G, n = nx.disjoint_union(shape(small), shape(large)), len(shape(small))
     G.add_edge(0, n)
-    assert "".join(classify(G, {1: "a", n + 1: "b"}).labels.values())[1:] == "a" * (n - 1) + "b" * (
-        len(G) - n
-    )
+    labels = classify(G, {1: "a", n + 1: "b"}).labels
+    assert "".join(labels.values()) == "a" * n + "b" * (len(G) - n)
 
 
 def test_a_trace_of_a_class_in_a_soft_label_does_not_spread():

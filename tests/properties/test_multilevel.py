@@ -6,7 +6,7 @@ from itertools import pairwise, product
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import Phase, find, given, settings, strategies as st
 from scipy.linalg import eigh
 
 import graphssl
@@ -50,6 +50,14 @@ def spans(hierarchy):
     eye = np.eye(len(hierarchy.graphs[0]))
     count = len(hierarchy.graphs)
     return [reduce(lambda Q, P: Q @ P, hierarchy.interpolations[:k], eye) for k in range(count)]
+
+
+def test_the_problems_have_levels_for_the_theorems_to_loop_over(pair):
+    def is_deep(problem):
+        return len(coarsen(*problem, **pair).graphs) > 2
+
+    # `find` raises if it draws no such example.
+    find(any_problem, is_deep, settings=settings(phases=[Phase.generate]))
 
 
 @given(any_problem)
@@ -140,7 +148,8 @@ def test_every_pair_preconditions_to_the_exact_answer(pair, coarse_weights, prob
     solver = Multilevel(levels=4, coarse_weights=coarse_weights, **pair)
     ours, direct = (classify(*problem, rule=rule, solver=s) for s in (solver, "direct"))
     assert ours.report.solver in ("multilevel conjugate gradients", "no solver")
-    assert abs(ours.scores - direct.scores).max() <= ours.report.error_bound + 1e-9
+    bound = ours.report.error_bound + direct.report.error_bound
+    assert abs(ours.scores - direct.scores).max() <= bound
     assert ours.labels == direct.labels
 
 

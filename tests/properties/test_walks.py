@@ -104,9 +104,9 @@ def test_the_evidence_sums_green_s_matrix_over_each_class(problem, alpha):
 def test_chosen_nodes_and_pairs_are_entries_of_the_whole(function, G, alpha, normalized, data):
     whole = function(G, alpha, normalized)
     nodes = data.draw(st.lists(st.sampled_from(list(G)), min_size=1, max_size=4))
-    close(function(G, alpha, normalized, nodes=nodes), whole[np.ix_(nodes, nodes)], rtol=1e-4)
+    close(function(G, alpha, normalized, nodes=nodes), whole[np.ix_(nodes, nodes)], rtol=1e-5)
     pairs = list(zip(nodes, nodes[::-1], strict=True))
-    close(function(G, alpha, normalized, pairs=pairs), whole[nodes, nodes[::-1]], rtol=1e-4)
+    close(function(G, alpha, normalized, pairs=pairs), whole[nodes, nodes[::-1]], rtol=1e-5)
 
 
 @pytest.mark.parametrize("normalized", [True, False])

@@ -107,7 +107,8 @@ def test_the_toy_problem_of_section_5():
         ({"rule": "consistency", "alpha": 0.99, "fit": "labelled"}, 0.80),
     ]:
         found = [classify(graph, {0: 0, 60: 1}, **options).columns for graph in graphs]
-        assert np.mean(np.equal(found, np.arange(80) >= 60)) == pytest.approx(expected, abs=0.05)
+        accuracy = np.mean(np.equal(found, np.arange(80) >= 60))
+        assert round(accuracy, 2) == expected
 
 
 @pytest.mark.parametrize("weights", [(1, 1e-13, 1e-15), (1e6, 1e-6, 1e-6)])
