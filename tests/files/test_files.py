@@ -348,3 +348,17 @@ def test_a_long_file_is_read_as_a_short_one_is(tmp_path, monkeypatch, delimiter,
     quickly = read()
     monkeypatch.setattr(headers, "HEAD", 1000)
     assert quickly == read()
+
+
+def test_a_plain_long_file_does_take_the_quick_way(tmp_path, monkeypatch):
+    """Otherwise the test above would compare the slow reader with itself."""
+    regular, answers = headers.regular, []
+
+    def recorded(*arguments):
+        answers.append(regular(*arguments))
+        return answers[-1]
+
+    monkeypatch.setattr(headers, "regular", recorded)
+    (path := tmp_path / "edges.txt").write_text("".join(f"{k},{k + 1}\n" for k in range(400)))
+    assert len(read_graph(path)) == 401
+    assert [bool(columns) for columns in answers] == [True]
