@@ -164,6 +164,18 @@ def test_a_matrix_that_is_symmetric_but_for_rounding_is_undirected(to_card):
     assert not graphssl.from_matrix(to_card(nearly)).directed
 
 
+@pytest.mark.xfail(reason="np.ones takes no like= with CuPy", raises=TypeError, strict=True)
+def test_weights_too_heavy_to_add_up_are_refused(to_card):
+    assert len(graphssl.from_matrix(to_card(W * 1e295))) == N
+    with pytest.raises(InputError, match="add up to more than"):
+        graphssl.from_matrix(to_card(W * 1e301))
+
+
+def test_points_in_the_plane_are_their_own_layout(to_card):
+    graph = from_points(to_card(POINTS[:, :2]))
+    assert_same(graphssl.plot.layout(graph), POINTS[:, :2], atol=0)
+
+
 def test_tf32_widens_the_search_s_margin(to_card, monkeypatch):
     from graphssl.construction.points.products import Products
 
