@@ -26,4 +26,5 @@ def close(found: Array, expected: Array) -> Array:
 
 def require_close(found: Array, expected: Array, change: str) -> None:
     """`change` says what was done to the input that should have made no difference."""
-    require(close(found, expected), f"{change}, it gave\n{found}\nin place of\n{expected}")
+    if not close(found, expected).all():
+        raise AssertionError(f"{change}, it gave\n{found}\nin place of\n{expected}")

@@ -72,7 +72,8 @@ def _has_rival_classes(case: Case) -> bool:
 def determinism(plugin: Plugin, case: Case) -> None:
     """Two runs give the same bits."""
     first, second = run(plugin, case), run(plugin, case)
-    require(first == second, f"it gave\n{first}\nand then that plus\n{second - first}")
+    if not np.array_equal(first, second):
+        raise AssertionError(f"it gave\n{first}\nand then that plus\n{second - first}")
 
 
 def node_order(plugin: Plugin, case: Case) -> None:
