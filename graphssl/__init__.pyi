@@ -46,7 +46,7 @@ from .plugin.hookspecs import Register as Register, hookimpl as hookimpl
 from .plugin.registry import available as available, register as register
 from .plugin.split import Split as Split
 from .plugin.wrapper import Plugin as Plugin
-from .solvers.solve import Solve as Solve
+from .solvers.solve import PreparedSystem as PreparedSystem, Solve as Solve
 from .tasks.classification import classify as classify
 from .tasks.clustering import Clustering as Clustering, cluster as cluster
 from .tasks.evaluation import Evaluation as Evaluation, evaluate as evaluate

@@ -4,7 +4,7 @@ The rest of the core is NumPy code that CuPy arrays pass through. On the host, b
 scores are column-major: NumPy then reduces and broadcasts along a short row many times faster.
 """
 
-from functools import cache
+from functools import cache, singledispatch
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -58,10 +58,15 @@ def parts(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
+# The arrays of graphssl.distributed register their own versions of these three.
+
+
+@singledispatch
 def row_max(block: Array) -> Array:
     return _fold(block, "-1.7e308", "fmax(y, x)") if on_gpu(block) else block.max(axis=1)
 
 
+@singledispatch
 def largest(block: Array) -> Array:
     """The largest absolute value in each row."""
     if on_gpu(block):
@@ -70,6 +75,7 @@ def largest(block: Array) -> Array:
     return peaks
 
 
+@singledispatch
 def row_sums(block: Array) -> Array:
     """The sum of the absolute values in each row."""
     if on_gpu(block):

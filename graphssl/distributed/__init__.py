@@ -1,10 +1,17 @@
 """Graphs larger than one machine, on Dask. It needs the extra `dask`.
 
-cluster   run a function on every block, where that block lives
-edges     a table or files of edges, as checked parts
-blocks    those parts, cut by node into bands of the matrix
-operator  the block operations that the iteration is written in
-solving   the error bound and the far nodes
+The solver is the one in `graphssl.solvers`. This package gives it arrays, a graph and an operator
+whose rows are spread over the workers, in bands.
+
+cluster          run a function on every band, where that band lives
+edges            a table or files of edges, as checked parts
+blocks           those parts, cut by node into bands of the matrix
+banded           an array with a piece on each band, which NumPy code passes through
+graph            the bands, as the graph that the solver is given
+operator         the block operations that the iteration is written in
+solver           ties these to the solver
+results          from each band's scores to the table that is returned
+classification   the front end
 """
 
 from graphssl._utils.extras import needs

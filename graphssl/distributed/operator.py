@@ -1,112 +1,119 @@
-"""The operator on Dask. Each operation runs the compiled kernel on every band, in new memory.
+"""The operator on Dask. Each operation runs the compiled kernel on every band, in new memory."""
 
-A band's part of a block has the shape (panels, rows, width). Nothing is changed in place, so Dask
-can work out again whatever a lost worker held.
-"""
-
-from dataclasses import dataclass
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, frozen
+from graphssl._utils.arrays import Array, frozen, parts
+from graphssl.distributed.banded import by_band
 from graphssl.distributed.blocks import Band, Blocks
 from graphssl.distributed.cluster import Held
 from graphssl.kernels.compiled import kernels
 from graphssl.kernels.compiled.chunks import WIDTH, csr_arrays
+from graphssl.solvers.operator import Operator
+from graphssl.solvers.system import System
 
 
-class Rows(NamedTuple):
-    """One band's rows of the system, with the names that `System` and `Operator` give them."""
+class DaskOperator(Operator):
+    """Every array here is a `Banded`, and is typed as Any since it only acts as NumPy's do."""
 
-    shift: Array
-    inverse: Array
-    mass: Array
-    gain: Array
+    where = " on Dask"
 
+    def __init__(self, system: System, blocks: Blocks) -> None:
+        super().__init__(system)
+        self.blocks = blocks
+        self.cluster = blocks.cluster
 
-@dataclass
-class Block:
-    """n x c numbers. Each band holds a pair: its part, and the sums that came with it."""
+    def column_groups(self, columns: int) -> list[slice]:
+        return parts(columns, WIDTH)
 
-    held: Held
+    def pack(self, columns: Any) -> Any:
+        return by_band(_packed, columns)
 
+    def add_to(self, columns: Any, group: slice, sign: float, block: Any) -> None:
+        columns.pieces = by_band(_added_to, columns, group, sign, block).pieces
 
-class DaskOperator:
-    """As `Operator`."""
+    def product(self, P: Any, Q: Any, T: Any) -> Array:
+        rows = _pieces(self.system.shift, self.system.inverse_diagonal, self.mass)
+        everyone = self.blocks.everyone(P.pieces)
+        found = self.cluster.map(_product, self.blocks.bands, *rows, everyone, T.pieces)
+        return np.asarray(self._split(found, Q).sum(axis=0))
 
-    def __init__(self, blocks: Blocks, rows: Held) -> None:
-        self.blocks, self.cluster, self.rows = blocks, blocks.cluster, rows
+    def subtract(self, R: Any, a: Array, Q: Any) -> tuple[Array, Array]:
+        found = self.cluster.map(_subtract, *_pieces(self.mass, self.peak_weights, R, Q), a=a)
+        sums, peaks = self._split(found, R).transpose(1, 0, 2)
+        return sums.sum(axis=0), peaks.max(axis=0)
 
-    def spare(self, like: Block) -> Block:
-        return Block([])
+    def advance(self, X: Any, a: Array, P: Any, b: Array, R: Any) -> None:
+        X.pieces = by_band(_plus_multiple, X, a, P).pieces
+        P.pieces = by_band(_plus_multiple, R, b, P).pieces
 
-    def direction(self, block: Block) -> Block:
-        return Block(block.held)
+    def dot(self, X: Any, Y: Any) -> Array:
+        return np.asarray(sum(self.cluster.collect(_dot, *_pieces(self.mass, X, Y))))
 
-    def product(self, P: Block, Q: Block, T: Block) -> Array:
-        others = self.blocks.everyone(P.held)
-        Q.held = self.cluster.map(_product, self.blocks.bands, self.rows, others, T.held)
-        return np.asarray(self._sums(Q).sum(axis=0))
+    def exact_product(self, P: Any) -> Any:
+        Q = P.copy()
+        self.product(P, Q, P)  # the kernel always sums differences
+        return Q
 
-    def subtract(self, R: Block, a: Array, Q: Block) -> tuple[Array, Array]:
-        R.held = self.cluster.map(_subtract, self.rows, R.held, Q.held, a=a)
-        sums = self._sums(R)
-        return sums[:, 0].sum(axis=0), sums[:, 1].max(axis=0)
-
-    def advance(self, X: Block, a: Array, P: Block, b: Array, R: Block) -> None:
-        X.held = self.cluster.map(added, X.held, P.held, a=a)
-        P.held = self.cluster.map(added, R.held, P.held, a=b)
-
-    def dot(self, X: Block, Y: Block) -> Array:
-        return np.asarray(sum(self.cluster.collect(_dot, self.rows, X.held, Y.held)))
-
-    def _sums(self, block: Block) -> Array:
-        return np.array(self.cluster.collect(itemgetter(1), block.held))
-
-
-def packed(columns: Array) -> tuple[Array, None]:
-    n, c = columns.shape
-    panels = -(-c // WIDTH)
-    width = -(-c // (2 * panels)) * 2
-    padded = np.pad(columns, [(0, 0), (0, panels * width - c)]).reshape(n, panels, width)
-    return np.ascontiguousarray(padded.transpose(1, 0, 2)), None
+    def _split(self, pairs: Held, block: Any) -> Array:
+        """Each band has a piece and its sums. The pieces become the block's; the sums come here."""
+        block.pieces = self.cluster.map(itemgetter(0), pairs)
+        return np.array(self.cluster.collect(itemgetter(1), pairs))
 
 
-def unpacked(part: Any) -> Array:
-    """With the columns of zeros that pad it."""
-    return np.asarray(np.concatenate(part[0], axis=1) if len(part[0]) > 1 else part[0][0])
+def _pieces(*arrays: Any) -> list[Held]:
+    return [array.pieces for array in arrays]
 
 
-def _all_rows(panel: Array) -> tuple[Any, ...]:
-    """The arguments that make a kernel take a panel as one chunk."""
-    return 0, 1, np.array([0, len(panel)], np.uint64), (0,) * panel.shape[1]
+# The rest runs on the workers, on one band's rows.
 
 
-def _product(band: Band, rows: Rows, P: list[Any], T: Any) -> tuple[Array, Array]:
-    Q, sums = np.empty_like(T[0]), np.zeros((len(T[0]), 1, T[0].shape[2]))
-    matrix = *csr_arrays(band.weights), *map(frozen, rows[:3])
-    for k in range(len(Q)):
-        whole = band.gathered([part[0][k] for part in P])
-        kernels.product(*_all_rows(Q[k]), sums[k], *matrix, whole, Q[k], frozen(T[0][k]), True)
-    return Q, sums.ravel()
+def _packed(columns: Array) -> Array:
+    n, count = columns.shape
+    block = np.zeros((n, count + count % 2))  # the kernels take columns in pairs
+    block[:, :count] = columns
+    return block
 
 
-def _subtract(rows: Rows, R: Any, Q: Any, a: Array) -> tuple[Array, Array]:
-    rest, steps = R[0].copy(), np.array(a).reshape(len(R[0]), -1)
-    sums = np.zeros((2, len(rest), 1, rest.shape[2]))
-    for k, panel in enumerate(rest):
-        weights = map(frozen, (rows.mass, rows.gain))
-        kernels.subtract(*_all_rows(panel), *sums[:, k], *weights, panel, steps[k], frozen(Q[0][k]))
-    return rest, sums.reshape(2, -1)
+def _added_to(columns: Array, group: slice, sign: float, block: Array) -> Array:
+    total = columns.copy(order="F")
+    total[:, group] += sign * block[:, : group.stop - group.start]
+    return total
 
 
-def added(X: Any, P: Any, a: Array) -> tuple[Array, None]:
-    total = P[0] * a.reshape(len(P[0]), 1, -1)
-    total += X[0]
-    return total, None
+def _one_chunk(block: Array) -> tuple[Any, ...]:
+    """The first arguments of a kernel that is to take all of a block's rows as one chunk."""
+    n, width = block.shape
+    return 0, 1, np.array([0, n], np.uint64), (0,) * width
 
 
-def _dot(rows: Rows, X: Any, Y: Any) -> Array:
-    return np.asarray(np.einsum("i,kij,kij->kj", rows.mass, X[0], Y[0]).ravel())
+def _product(
+    band: Band, shift: Array, inverse_diagonal: Array, mass: Array, P: list[Array], T: Array
+) -> tuple[Array, Array]:
+    Q = np.empty_like(T)
+    sums = np.zeros((1, T.shape[1]))
+    matrix = *csr_arrays(band.weights), frozen(shift), frozen(inverse_diagonal), frozen(mass)
+    kernels.product(*_one_chunk(Q), sums, *matrix, band.gathered(P), Q, frozen(T), True)
+    return Q, sums[0]
+
+
+def _subtract(
+    mass: Array, peak_weights: Array, R: Array, Q: Array, a: Array
+) -> tuple[Array, Array]:
+    R = R.copy()
+    sums, peaks = np.zeros((2, 1, R.shape[1]))
+    weights = frozen(mass), frozen(peak_weights)
+    kernels.subtract(*_one_chunk(R), sums, peaks, *weights, R, np.array(a), frozen(Q))
+    return R, np.concatenate([sums, peaks])
+
+
+def _plus_multiple(X: Array, a: Array, P: Array) -> Array:
+    total: Array = a * P
+    total += X
+    return total
+
+
+def _dot(mass: Array, X: Array, Y: Array) -> Array:
+    return np.asarray(np.einsum("i,ij,ij->j", mass, X, Y))

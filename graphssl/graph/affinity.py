@@ -109,12 +109,49 @@ class AffinityGraph:
 
         return self.undirected.components if self.directed else components(self.weights)
 
+    def component_sums(self, X: Array) -> Array:
+        """The sum of the rows of X over each node's component: n x c, or 1 x c if there is one."""
+        if self._component_count == 1:
+            return np.asarray(X.sum(axis=0, keepdims=True), like=X)
+        sums = [np.bincount(self.components, column, self._component_count) for column in X.T]
+        return np.take(np.stack(sums), self.components, axis=1).T
+
+    def component_maxima(self, values: Array) -> Array:
+        """For each node, the largest of some nonnegative values in its component."""
+        if self._component_count == 1:
+            return np.asarray(zeros(values, len(self)) + values.max(), like=values)
+        # Their bits are in the same order, and CuPy's maximum.at would round float64 to float32.
+        maxima = zeros(values, self._component_count, dtype=np.uint64)
+        np.maximum.at(maxima, self.components, abs(values).view(np.uint64))
+        return maxima.view(float)[self.components]
+
+    @cached_property
+    def _component_count(self) -> int:
+        return int(self.components.max()) + 1
+
+    @property
+    def row_numbers(self) -> Array:
+        return np.arange(len(self), like=self.strengths)
+
+    @cached_property
+    def ends(self) -> tuple[Array, Array]:
+        """The rows of the source and of the target of each entry of `weights.data`."""
+        return frozen(sources(self.weights)), self.weights.indices
+
+    def share_structure_of(self, other: "AffinityGraph") -> None:
+        # What depends only on which edges there are holds for any weights on them.
+        self.components = other.components
+        if not on_gpu(self.weights):
+            self.traversal = other.traversal
+
     @cached_property
     def uploaded(self) -> "AffinityGraph":
         """A copy on the GPU, which stays there for as long as this graph lives."""
         from graphssl.kernels.gpu.card import upload
 
-        return AffinityGraph(self.nodes, upload(self.weights), self.directed)
+        graph = AffinityGraph(self.nodes, upload(self.weights), self.directed)
+        graph.fitted = self.fitted
+        return graph
 
     @property
     def on_host(self) -> "AffinityGraph":
@@ -136,6 +173,12 @@ class AffinityGraph:
         touched = zeros(marked, len(self), dtype=bool)
         touched[self.components[marked]] = True
         return touched[self.components]
+
+    def reach_forward(self, marked: Array) -> Array:
+        """Mark the nodes that a marked node has a path to, and so can push to."""
+        if not self.directed:
+            return self.reach(marked)
+        return AffinityGraph(self.nodes, self.weights.T.tocsr(), directed=True).reach(marked)
 
     def to_networkx(self) -> Any:
         """An ordinary Graph or DiGraph with the same nodes, and the attribute "weight"."""

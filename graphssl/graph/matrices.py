@@ -181,7 +181,7 @@ def bad_weight(source: Hashable, target: Hashable, weight: object) -> InputError
 
 
 def _check_degrees(W: Sparse, nodes: Sequence[Hashable]) -> None:
-    degrees = W @ np.ones(len(nodes), like=W.data)
+    degrees = W @ np.ones_like(W.data, shape=len(nodes))
     if degrees.max() > HEAVIEST:
         node = nodes[int(degrees.argmax())]
         raise InputError(

@@ -1,4 +1,4 @@
-"""One breadth-first walk over a graph, and what it tells: components, an order, and a width."""
+"""Breadth-first search, and what it tells: components, an order of the nodes, and a bandwidth."""
 
 from dataclasses import dataclass
 
@@ -16,26 +16,33 @@ class Traversal:
 
 
 def traverse(W: Sparse) -> Traversal:
-    """Traversal a symmetric matrix. One search usually covers nearly all of it."""
+    """Of a symmetric matrix. One search from its largest hub usually covers nearly all of it."""
     n = W.shape[0]
-    order, parents = csgraph.breadth_first_order(W, int(np.diff(W.indptr).argmax()))
+    hub = int(np.diff(W.indptr).argmax())
+    order, parents = csgraph.breadth_first_order(W, hub)
     place = np.full(n, -1, np.int32)
     place[order] = np.arange(len(order), dtype=np.int32)
-    width = (np.arange(1, len(order)) - place[parents[order[1:]]]).max(initial=0)
+    # In this order no neighbour of a node comes earlier than its parent does.
+    children = order[1:]
+    bandwidth = (place[children] - place[parents[children]]).max(initial=0)
     components = np.zeros(n, np.int32)
-    if len(order) < n:
-        others = np.flatnonzero(place < 0)
-        rest = W[others][:, others]
-        components[others] = 1 + csgraph.connected_components(rest, connection="strong")[1]
-        rest_order = csgraph.reverse_cuthill_mckee(rest, symmetric_mode=True)
-        place[rest_order] = np.arange(len(others), dtype=np.int32)
-        width = (place[sources(rest)] - place[rest.indices]).max(initial=width)
-        order = np.concatenate([order, others[rest_order]])
-    return Traversal(components, order, int(width))
+    if len(order) == n:
+        return Traversal(components, order, int(bandwidth))
+
+    others = np.flatnonzero(place < 0)
+    rest = W[others][:, others]
+    # On a symmetric matrix the strong components are the components, and need no transpose.
+    _, numbers = csgraph.connected_components(rest, connection="strong")
+    components[others] = 1 + numbers
+    rest_order = csgraph.reverse_cuthill_mckee(rest, symmetric_mode=True)
+    place[rest_order] = np.arange(len(others), dtype=np.int32)
+    bandwidth = (place[sources(rest)] - place[rest.indices]).max(initial=bandwidth)
+    return Traversal(components, np.concatenate([order, others[rest_order]]), int(bandwidth))
 
 
 def downstream(W: Sparse, starts: Array) -> Array:
     """Mark the nodes that a path along the edges of W leads to from the marked `starts`."""
+    # One search does for all of them, from an extra node that points to each.
     n = W.shape[0]
     indices = np.concatenate([W.indices, np.flatnonzero(starts)], dtype=np.int32)
     indptr = np.append(W.indptr, np.int32(len(indices)))

@@ -1,35 +1,57 @@
-"""Make confidence the chance of being right, by hiding labels and solving again."""
+"""Make confidence the chance of being right, by hiding labels and solving again.
+
+This is temperature scaling: one factor on all the logits, which is here called the sharpness.
+"""
 
 import numpy as np
 
 from graphssl._utils.arrays import Array, on_host
-from graphssl.inference.problem import Problem
+from graphssl.inference.problem import Answer, Problem
+from graphssl.labels import decision
 from graphssl.labels.scores import Logits, softmax
 
 FOLDS = 4
 ENOUGH = 200  # hidden labels, after which no further fold is solved
-DOUBT = 0.8  # how far the log of the sharpness is expected to be from 0, before any label is seen
-SHARPNESS = np.exp(np.linspace(-4, 3, 141))
+PRIOR_DEVIATION = 0.8  # of the log of the sharpness from 0, before any label is seen
+CANDIDATES = np.exp(np.linspace(-4, 3, 141))
+WRONG_LABELS = 0.01  # the chance allowed for, so that no one label counts for much
 
 
-def sharpness(problem: Problem) -> float:
-    """The factor on a rule's logits under which its confidence best foretells hidden labels."""
-    loss, tested = (np.log(SHARPNESS) / DOUBT) ** 2 / 2, 0
-    for hidden, answer in problem.held_out(FOLDS):
-        scores, rows = answer.scores, hidden.rows[: 10 * ENOUGH * len(hidden.classes)]
-        if not isinstance(scores, Logits):
+def probabilities(answer: Answer, sharpness: float) -> Array:
+    """For every node, also those that are labelled or unreached."""
+    seeds = answer.seeds
+    P = decision.probabilities(answer.scores, seeds, sharpness)
+    P[answer.columns < 0] = seeds.overall_shares if seeds.priors is None else seeds.priors
+    if isinstance(answer.scores, Logits):
+        P[seeds.rows] = seeds.targets
+    return P
+
+
+def sharpness(problem: Problem, answer: Answer) -> float:
+    """The factor on the answer's logits under which confidence best foretells hidden labels."""
+    all_labelled = len(answer.seeds.rows) == len(problem.graph)
+    if all_labelled or not isinstance(answer.scores, Logits):
+        return 1.0
+    loss = (np.log(CANDIDATES) / PRIOR_DEVIATION) ** 2 / 2
+    tested = 0
+    for hidden, fold in problem.held_out(FOLDS):
+        if not isinstance(fold.scores, Logits):
             continue
-        possible = np.broadcast_to(scores.possible, scores.rows.shape)[rows]
-        right = hidden.targets[np.arange(len(rows), like=rows), answer.columns[rows]]
-        Z, possible, right = map(on_host, (scores.rows[rows], possible, right))
-        open_ = possible.sum(axis=1) > 1
-        loss += [_surprise(Z[open_] * s, possible[open_], right[open_]) for s in SHARPNESS]
-        if (tested := tested + open_.sum()) >= ENOUGH:
+        rows = hidden.rows[: 10 * ENOUGH * len(hidden.classes)]  # more would only take time
+        logits = on_host(fold.scores.rows[rows])
+        possible = on_host(np.broadcast_to(fold.scores.possible, fold.scores.rows.shape)[rows])
+        right = on_host(hidden.targets[np.arange(len(rows), like=rows), fold.columns[rows]])
+        contested = possible.sum(axis=1) > 1
+        logits, possible, right = logits[contested], possible[contested], right[contested]
+        loss += [_log_loss(logits * factor, possible, right) for factor in CANDIDATES]
+        tested += len(right)
+        if tested >= ENOUGH:
             break
-    return float(SHARPNESS[loss.argmin()])
+    return float(CANDIDATES[loss.argmin()])
 
 
-def _surprise(logits: Array, possible: Array, right: Array) -> float:
-    """The log loss of the confidence. No one label counts for much, since it may be wrong."""
-    confidence = 0.01 + 0.98 * softmax(logits, possible).max(axis=1)
+def _log_loss(logits: Array, possible: Array, right: Array) -> float:
+    """Of the confidence, as a forecast that the best class is `right`."""
+    confidence = softmax(logits, possible).max(axis=1)
+    confidence = WRONG_LABELS + (1 - 2 * WRONG_LABELS) * confidence
     return float(-(right * np.log(confidence) + (1 - right) * np.log(1 - confidence)).sum())

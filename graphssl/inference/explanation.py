@@ -6,13 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphssl._utils.arrays import Array, on_host, zeros
-from graphssl._utils.progress import Progress
+from graphssl._utils.options import check_count
+from graphssl.graph.reweighting import with_weights
 from graphssl.inference.problem import Problem
 from graphssl.labels.decision import probabilities
-from graphssl.solvers.solve import Posed, Solve
+from graphssl.labels.reading import rows_of
+from graphssl.solvers.log import SolvedSystem
+from graphssl.solvers.solve import solving
+from graphssl.solvers.workspace import Workspace
 
 FOLDS = 8
-DEAD = 1e-9  # the part of a walk that is left when it is no longer followed
+LONG_WALK = 0.99  # the alpha of the walk that stands in for a rule that no one system explains
 
 
 class Contribution(NamedTuple):
@@ -28,55 +32,71 @@ class Contradiction(NamedTuple):
     probability: float  # of its own label, with that hidden
 
 
-def contributions(problem: Problem, posed: Posed | None, row: int) -> Array:
-    """What each labelled node sends to one node, in the system that the rule solved.
+def contributions(
+    problem: Problem, system: SolvedSystem | None, node: Hashable, count: int
+) -> list[Contribution]:
+    """The labelled nodes that send the most to one node, in the system that the rule solved."""
+    check_count("count", count, 1)
+    nodes, seeds = problem.graph.nodes, problem.seeds
+    (row,) = rows_of([node], nodes, "explained")
+    # A rule may have solved nothing, or its labels may cancel, as they do in Poisson's equation.
+    if system is None or not (system.shift.any() or system.fixed.any()):
+        nobody = np.zeros_like(seeds.labelled)
+        system = SolvedSystem(
+            seeds.labelled * 1.0, problem.graph.walk_shift(LONG_WALK), nobody, None
+        )
+    sent = on_host(_sent_to(int(row), problem, system))
+    rows, columns = on_host(seeds.rows), on_host(seeds.columns)
+    return [
+        Contribution(nodes[rows[k]], seeds.classes[columns[k]], float(sent[k] / sent.sum()))
+        for k in np.argsort(-sent, kind="stable")[:count]
+        if sent[k] > 0
+    ]
 
-    The solution is linear in the labels, so one solve from the node gives all of them. If the rule
-    solved nothing, or its labels cancel as Poisson's do, a long walk stands in.
+
+def _sent_to(row: int, problem: Problem, system: SolvedSystem) -> Array:
+    """What each labelled node sends to one row, but for a common factor.
+
+    The solution is linear in the labels, so that is one row of the system's inverse. One solve
+    with the transpose gives all of it.
     """
-    graph, seeds = problem.graph, problem.seeds
-    start = zeros(seeds.rows, len(graph), 1)
-    start[row] = 1
-    if posed is None or not (posed.shift.any() or posed.fixed.any()):
-        posed = Posed(seeds.labelled * 1.0, graph.walk_shift(0.99), ~(seeds.labelled | True))
-    if posed.fixed[row] or not graph.reach(seeds.labelled)[row]:
+    seeds, pushes = problem.seeds, problem.settings.pushes
+    graph = problem.graph if system.weights is None else with_weights(problem.graph, system.weights)
+    reached = graph.reach_forward(seeds.labelled) if pushes else graph.reach(seeds.labelled)
+    if system.fixed[row] or not reached[row]:
         return np.where(seeds.rows == row, 1.0, 0.0)
-    if graph.directed:
-        sent = _absorbed(problem, posed, start[:, 0])
-    else:
-        with Progress("explaining") as progress:
-            U = Solve(graph, problem.method.solver, progress)(
-                start, shift=posed.shift, fixed=posed.fixed
-            )
-        # Only the labelled nodes and their neighbours matter, and all may be far away.
-        near = seeds.labelled | (graph.weights @ (posed.fixed * 1.0) > 0)
-        near &= U.rows[:, 0] > 0
-        top = U.exponent[near].max() if near.any() else 0
-        z = U.rows[:, 0] * np.exp2(np.minimum(U.exponent - top, 0))
-        sent = np.where(posed.fixed, graph.weights @ z, z)
-    return np.asarray((sent * posed.sizes)[seeds.rows], like=sent)
 
+    unit = zeros(seeds.rows, len(graph), 1)
+    unit[row] = 1
+    workspace = Workspace(graph, problem.settings.solver, transposed=not pushes)
+    with solving(workspace, "explaining") as solve:
+        influence = solve(unit, shift=system.shift, fixed=system.fixed | ~reached)
 
-def _absorbed(problem: Problem, posed: Posed, walk: Array) -> Array:
-    """The same for one-way edges, by following a walk from the node until it has died out."""
-    graph, total = problem.graph, 0 * walk
-    diagonal = np.where(posed.fixed, 1, graph.strengths + posed.shift)
-    live = graph.reach(problem.seeds.labelled)
-    while (walk := walk * live).sum() > DEAD * (total * diagonal)[problem.seeds.rows].sum():
-        total += walk / diagonal
-        walk = graph.weights.T @ (walk * ~posed.fixed / diagonal)
-    return total
+    # A fixed label acts through its neighbours. Only they and the labelled nodes matter, and all of
+    # them may be so far away that they need a scale of their own.
+    incoming = graph.weights.T if pushes else graph.weights
+    matters = seeds.labelled | (incoming @ (system.fixed * 1.0) > 0)
+    matters &= influence.rows[:, 0] > 0
+    exponent = influence.exponent[matters].max() if matters.any() else 0
+    z = influence.rows[:, 0] * np.exp2(np.minimum(influence.exponent - exponent, 0))
+    sent: Array = np.where(system.fixed, incoming.T @ z, z) * system.source_sizes
+    return np.take(sent, seeds.rows)
 
 
 def contradictions(problem: Problem, sharpness: float) -> list[Contradiction]:
-    found, classes, nodes = [], problem.seeds.classes, problem.graph.nodes
+    nodes, classes = problem.graph.nodes, problem.seeds.classes
+    found = []
     for hidden, answer in problem.held_out(FOLDS):
         P = probabilities(answer.scores, answer.seeds, sharpness)
-        columns = answer.columns[hidden.rows], P[hidden.rows, hidden.columns]
-        table = (on_host(a).tolist() for a in (hidden.rows, hidden.columns, *columns))
-        found += [
-            Contradiction(nodes[row], classes[given], classes[predicted], probability)
-            for row, given, predicted, probability in zip(*table, strict=True)
-            if predicted not in (given, -1)
-        ]
+        table = (
+            hidden.rows,
+            hidden.columns,
+            answer.columns[hidden.rows],
+            P[hidden.rows, hidden.columns],
+        )
+        for row, given, predicted, probability in zip(*(a.tolist() for a in table), strict=True):
+            if predicted not in (given, -1):
+                found.append(
+                    Contradiction(nodes[row], classes[given], classes[predicted], probability)
+                )
     return sorted(found, key=lambda contradiction: contradiction.probability)

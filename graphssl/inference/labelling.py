@@ -28,7 +28,7 @@ class Labelling:
     @cached_property
     def labels(self) -> dict[Hashable, Any]:
         """Each node's class, or None where no label reaches. A labelled node keeps its label."""
-        names = [*self.classes, None]
+        names = [*self.classes, None]  # so that the column -1 names None
         return dict(zip(self.nodes, map(names.__getitem__, self.columns.tolist()), strict=True))
 
     @property
@@ -39,7 +39,10 @@ class Labelling:
     @cached_property
     def unreached(self) -> list[Hashable]:
         """The nodes that have no path to a label."""
-        return [self.nodes[row] for row in np.flatnonzero(~self.reached).tolist()]
+        return self._nodes_where(~self.reached)
+
+    def _nodes_where(self, mask: Array) -> list[Hashable]:
+        return [self.nodes[row] for row in np.flatnonzero(mask).tolist()]
 
     def annotate(self, G: Any, name: str = "predicted") -> None:
         """Write each node's class to the attribute `name`. An unreached node is left without it."""
@@ -73,11 +76,9 @@ def by_node(nodes: Sequence[Hashable], **columns: Any) -> Any:
     return pd.DataFrame(columns, pd.Index(nodes, name="node", tupleize_cols=False))
 
 
-def warn_unreached(reached: Array, cause: str) -> None:
-    warn_of(len(reached) - int(reached.sum()), len(reached), cause, stacklevel=4)
-
-
-def warn_of(count: int, total: int, cause: str, stacklevel: int = 3) -> None:
-    if count:
+def warn_unreached(reached: Array, cause: str, depth: int = 1) -> None:
+    """`depth` is how many of graphssl's own calls lie between the user's line and this one."""
+    total = len(reached)
+    if count := total - int(reached.sum()):
         message = f"{count:,} of {total:,} nodes {cause}, and are left unlabelled."
-        warnings.warn(message, UnreachedWarning, stacklevel=stacklevel)
+        warnings.warn(message, UnreachedWarning, stacklevel=depth + 2)

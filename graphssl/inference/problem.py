@@ -1,117 +1,147 @@
 """A checked graph, its labels and a rule: all that it takes to solve, and to solve again."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from graphssl._utils.arrays import Array, on_gpu
-from graphssl._utils.errors import InputError
+from graphssl._utils.arrays import Array, on_gpu, on_host
 from graphssl._utils.memory import require_memory
 from graphssl._utils.names import FrozenList
 from graphssl._utils.progress import Progress
 from graphssl.construction.features.scaled import NodeFeatures
 from graphssl.graph.affinity import AffinityGraph
-from graphssl.labels.decision import check_decisive, decide
-from graphssl.labels.priors import balanced, read_priors
+from graphssl.inference.report import Report, report_of
+from graphssl.inference.settings import RuleSettings, is_on_gpu
+from graphssl.labels.decision import check_decisive, decide, reached_nodes
+from graphssl.labels.priors import match_priors, read_priors
 from graphssl.labels.reading import Labels
 from graphssl.labels.scores import Scores
 from graphssl.labels.seeds import Seeds
-from graphssl.multilevel.settings import Multilevel
 from graphssl.plugin.contracts import checked_scores, unchanged
 from graphssl.plugin.declarations import Direction
-from graphssl.plugin.registry import resolve
-from graphssl.plugin.wrapper import Plugin
-from graphssl.solvers.choice import Solver, check_solver
+from graphssl.solvers.log import Log, SolvedSystem
 from graphssl.solvers.solve import Solve
+from graphssl.solvers.workspace import Workspace
 
-Rule = str | Callable[..., Any]
-BLOCKS = 6  # n x c arrays that are alive at once, beside an iteration's own
-
-
-@dataclass(frozen=True)
-class Method:
-    """A rule, its options and its solver, checked before any input is read."""
-
-    plugin: Plugin
-    options: dict[str, Any]
-    solver: Solver
-
-    @classmethod
-    def of(cls, G: Any, rule: Rule, solver: Solver, options: dict[str, Any]) -> "Method":
-        plugin = resolve("propagation", rule)
-        if options.get("features") is None:
-            options = {name: value for name, value in options.items() if name != "features"}
-        elif not plugin.takes("features"):
-            raise InputError(
-                f"The rule {plugin.name!r} has no use for features. Classify with 'auto', or "
-                "weight the edges by them with graphssl.from_networkx."
-            )
-        options = plugin.options(options)
-        check_solver(solver)
-        if plugin.direction is not Direction.BOTH and isinstance(solver, Multilevel):
-            raise InputError(
-                f"Multilevel needs a symmetric rule, and {plugin.name!r} follows edges one way. "
-                "Use rule='consistency' on the same graph, as examples/lnp_multilevel.py does: it "
-                "keeps the LNP weights, as W + Wᵀ."
-            )
-        if not on_gpu(getattr(G, "weights", G)):
-            return cls(plugin, options, solver)
-        if solver not in ("auto", "gpu"):
-            raise InputError(f"The graph is on a GPU, and solver={solver!r} runs on the CPU.")
-        return cls(plugin, options, "gpu")
-
-    def pose(self, G: Any, given: AffinityGraph, labels: Labels, priors: Any = None) -> "Problem":
-        """The problem on `given`, which was read from the user's G."""
-        n, c, gpu = len(given), len(labels.classes), self.solver == "gpu"
-        require_memory(
-            8 * n * (BLOCKS * c + 4 * min(c, 16) + 16),
-            f"Scores for {n:,} nodes and {c:,} classes",
-            "Check that the labels are classes and not names, or merge rare classes.",
-            gpu=gpu,
-        )
-        graph = given.uploaded if gpu and not on_gpu(given.weights) else given
-        graph = graph.undirected if self.plugin.direction is Direction.BOTH else graph
-        classes, part = FrozenList(labels.classes), graph.components
-        seeds = Seeds(classes, *labels[1:3], part, labels.soft, read_priors(priors, classes))
-        options = dict(self.options)
-        if options.get("features") is not None:
-            options["features"] = NodeFeatures.of(options["features"], given.nodes, G)
-        return Problem(graph, seeds.moved(part), replace(self, options=options))
+SCORE_BLOCKS = 6  # n x c arrays that are alive at once
+ITERATION_BLOCKS = 4  # and those of an iteration, which takes at most so many columns at a time:
+ITERATION_COLUMNS = 16
+VECTORS = 16  # arrays of n
 
 
 @dataclass(frozen=True)
 class Answer:
+    """What one run of a rule gave.
+
+    Attributes:
+        columns: Each node's class, or -1 if it is not reached.
+        system: The linear system that explains the scores, if there is one.
+        kept_options: Those that the rule wants again when some labels are hidden.
+    """
+
     seeds: Seeds
     scores: Scores
     columns: Array
-    solve: Solve  # which knows how it went
+    report: Report
+    system: SolvedSystem | None
+    kept_options: dict[str, Any]
+
+    def on_host(self) -> "Answer":
+        columns = on_host(self.columns)
+        seeds = self.seeds.moved(columns)
+        return replace(self, seeds=seeds, scores=self.scores.on_host(), columns=columns)
 
 
 @dataclass(frozen=True)
 class Problem:
+    """A rule, and what it is to run on.
+
+    Attributes:
+        graph: As the rule sees it: on its device, and undirected unless it follows edges.
+        given_on_gpu: Whether the user's graph is there. The result lives where the input does.
+        borrowed: Whether `graph` may share the memory of a matrix that the user can still change.
+    """
+
     graph: AffinityGraph
     seeds: Seeds
-    method: Method
+    settings: RuleSettings
+    given_on_gpu: bool = False
+    borrowed: bool = False
 
-    def answer(self) -> Answer:
-        graph, seeds, plugin = self.graph, self.seeds, self.method.plugin
+    @classmethod
+    def posed(
+        cls,
+        settings: RuleSettings,
+        G: Any,
+        given: AffinityGraph,
+        labels: Labels,
+        priors: Any = None,
+    ) -> "Problem":
+        """The problem on `given`, which was read from the user's G."""
+        _require_room(len(given), len(labels.classes), settings.on_gpu)
+        graph = given
+        if settings.on_gpu and not on_gpu(graph.weights):
+            graph = graph.uploaded
+        if settings.plugin.direction is Direction.BOTH:
+            graph = graph.undirected
+
+        classes = FrozenList(labels.classes)
+        priors = read_priors(priors, classes)
+        seeds = Seeds(classes, labels.rows, labels.columns, graph.components, labels.soft, priors)
+        if (features := settings.options.get("features")) is not None:
+            features = NodeFeatures.of(features, given.nodes, G)
+            settings = replace(settings, options=settings.options | {"features": features})
+        borrowed = hasattr(G, "nnz") and graph is given
+        return cls(graph, seeds.moved(graph.components), settings, is_on_gpu(G), borrowed)
+
+    def workspace(self) -> Workspace:
+        """For several answers that are to share what the solver sets up."""
+        return Workspace(self.graph, self.settings.solver, self.settings.pushes)
+
+    def answer(self, workspace: Workspace | None = None) -> Answer:
+        graph, seeds, settings = self.graph, self.seeds, self.settings
+        plugin = settings.plugin
+        workspace = workspace or self.workspace()
+        exact = workspace.solver.exact
         with Progress("solving") as progress, unchanged(plugin, graph):
-            solve = Solve(graph, self.method.solver, progress)
-            output = plugin(graph, seeds, solve, **self.method.options)
+            log = Log(progress)
+            output = plugin(graph, seeds, Solve(workspace, log), **settings.options)
+        del workspace  # unless the caller shares it, its memory is free for the rest
         scores = checked_scores(plugin, output, graph.nodes, len(seeds.classes), like=seeds.rows)
-        if solve.converged:
+        report = report_of(settings, graph, scores, log, exact)
+        if report.converged is not False:
             check_decisive(scores, graph.nodes)
+
+        reached = reached_nodes(scores, seeds, graph, settings.pushes)
         if seeds.priors is not None:
-            scores = balanced(scores, seeds, graph)
-        return Answer(seeds, scores, decide(scores, seeds, graph), solve)
+            scores = match_priors(scores, seeds, reached)
+            report.error_bound = None  # it was of the scores before they were tilted
+        columns = decide(scores, seeds, reached)
+        # One of the many systems of a rule that is not linear says nothing about its answer.
+        system = log.last_system if log.solves == 1 or plugin.declared("linear", True) else None
+        kept = {name: value for name, value in log.kept_options.items() if name in settings.options}
+        return Answer(seeds, scores, columns, report, system, kept)
 
     def held_out(self, folds: int) -> Iterator[tuple[Seeds, Answer]]:
         """For each fold, its hidden labels and the answer without them."""
+        workspace = self.workspace()
         for kept, hidden in self.seeds.folds(self.graph, folds):
-            yield hidden, replace(self, seeds=kept).answer()
+            yield hidden, replace(self, seeds=kept).answer(workspace)
 
-    def settled(self, choices: dict[str, Any]) -> "Problem":
-        """This problem, with the options that its rule chose for itself given to it outright."""
-        method = self.method
-        chosen = {name: value for name, value in choices.items() if name in method.options}
-        return replace(self, method=replace(method, options=method.options | chosen))
+    def with_options(self, options: dict[str, Any]) -> "Problem":
+        settings = replace(self.settings, options=self.settings.options | options)
+        return replace(self, settings=settings)
+
+    def owned(self) -> "Problem":
+        """This problem, safe from any later change to the user's matrix."""
+        return replace(self, graph=self.graph.copy(), borrowed=False) if self.borrowed else self
+
+
+def _require_room(n: int, c: int, gpu: bool) -> None:
+    columns = SCORE_BLOCKS * c + ITERATION_BLOCKS * min(c, ITERATION_COLUMNS) + VECTORS
+    require_memory(
+        8 * n * columns,
+        f"Scores for {n:,} nodes and {c:,} classes",
+        "Check that the labels are classes and not names, or merge rare classes.",
+        gpu=gpu,
+    )

@@ -1,9 +1,15 @@
 """How a result was reached."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.inference.settings import RuleSettings
+from graphssl.labels.scores import Scores
+from graphssl.solvers.log import Log
+
 NO_SOLVER = "no solver"
+CONVERGENCE = {True: "", False: ", not converged", None: ", convergence unknown"}
 
 
 @dataclass
@@ -11,10 +17,13 @@ class Report:
     """The rule, the solver and what they achieved.
 
     Attributes:
-        options: The rule's options, defaults included, and what it chose itself.
-        error_bound: On every entry of `scores` or, for a rule that goes on to logits, of its
-            linear solve. None if the rule did not keep it.
+        options: The rule's options, defaults included, and what it chose where they left a choice.
+        error_bound: On every entry of `scores`, or None if there is none. There is one when the
+            scores are those of a single linear solve.
+        converged: Whether the scores are what the rule defines. None if that is not known, as
+            when a rule runs its own iteration and does not say.
         search: How the neighbours of points were found.
+        notes: All that the rule noted.
     """
 
     rule: str
@@ -22,16 +31,52 @@ class Report:
     solver: str
     iterations: int
     error_bound: float | None
-    converged: bool
+    converged: bool | None
     seconds: float = 0.0
     search: str | None = None
+    notes: dict[str, Any] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        shown = {k: f"{v:.6g}" if type(v) is float else repr(v) for k, v in self.options.items()}
-        options = ", ".join(f"{name}={value}" for name, value in shown.items() if value != "None")
-        bound = "no error bound" if self.error_bound is None else f"error <= {self.error_bound:.1e}"
-        state = "" if self.converged else ", not converged"
-        solving = f" by {self.solver}: {self.iterations:,} steps, {bound}{state}"
-        solving = "" if self.solver == NO_SOLVER else solving
-        search = f"; neighbours: {self.search}" if self.search else ""
-        return f"{self.rule}({options}){solving}, {self.seconds:.3f} s{search}"
+        chosen = {name: value for name, value in self.options.items() if value is not None}
+        options = ", ".join(f"{name}={_shown(value)}" for name, value in chosen.items())
+        text = f"{self.rule}({options})"
+        if self.solver != NO_SOLVER:
+            text += f" by {self.solver}: {self.iterations:,} steps"
+            if self.error_bound is None:
+                text += ", no error bound"
+            else:
+                text += f", error <= {self.error_bound:.1e}"
+        text += f"{CONVERGENCE[self.converged]}, {self.seconds:.3f} s"
+        if self.search:
+            text += f"; neighbours: {self.search}"
+        return text
+
+
+def report_of(
+    settings: RuleSettings, graph: AffinityGraph, scores: Scores, log: Log, exact: bool
+) -> Report:
+    """Of a rule that returned these scores, under a solver that is `exact` or not."""
+    # A solve bounds the error of its own system. If the rule solved before, or iterated, that
+    # system may have been made from numbers that were themselves inexact.
+    one_solve = log.solves == 1 and not log.iterated
+    bound = scores.bound if one_solve else None
+    converged = log.converged
+    if not exact and log.solves:
+        converged = False
+    elif converged is None and bound is not None:
+        converged = True
+    choices = {name: note for name, note in log.notes.items() if settings.options.get(name) is None}
+    return Report(
+        rule=settings.plugin.name,
+        options=settings.options | choices,
+        solver=" + ".join(log.methods) or NO_SOLVER,
+        iterations=log.progress.steps,
+        error_bound=bound,
+        converged=converged,
+        search=str(graph.fitted) if graph.fitted else None,
+        notes=log.notes,
+    )
+
+
+def _shown(value: object) -> str:
+    return f"{value:.6g}" if type(value) is float else repr(value)

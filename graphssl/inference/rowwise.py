@@ -16,7 +16,7 @@ from graphssl.graph.affinity import AffinityGraph
 from graphssl.labels.scores import Scores
 from graphssl.plugin.contracts import checked_scores
 from graphssl.plugin.wrapper import Plugin
-from graphssl.solvers.solve import checked_system
+from graphssl.solvers.solve import checked_block, checked_fixed, checked_shift
 
 
 class StatedSystem(NamedTuple):
@@ -112,7 +112,9 @@ class _RowSolve:
 
     def __call__(self, B: Array, *, shift: Any = 0.0, fixed: Array | None = None) -> Scores:
         if self._solution is None:
-            raise _SystemStated(*checked_system(self._view.strengths, B, shift, fixed))
+            like = self._view.strengths
+            B = checked_block("right side", B, like)
+            raise _SystemStated(B, checked_shift(shift, like), checked_fixed(fixed, like))
         if self._called:
             _refuse("solves twice")
         self._called = True

@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, moved, row_max
+from graphssl._utils.arrays import Array, row_max
 from graphssl._utils.errors import InputError, listing
 from graphssl._utils.threads import serial_blas
 from graphssl.graph.affinity import AffinityGraph
-from graphssl.labels.decision import decide, probabilities
+from graphssl.labels.decision import possible_classes, probabilities, reached_nodes
 from graphssl.labels.scores import Logits, Scores, softmax
 from graphssl.labels.seeds import Seeds
 
 SPREAD = 12.0  # the typical range of a node's logits while the shares are matched
-MOST = 30.0  # that a class is tilted by: shares that the graph rules out are not forced
-STEPS = 300
+MOST_TILT = 30.0  # of a class's logits, so that shares which the graph rules out are not forced
+MOST_STEPS = 300
+CLOSE_ENOUGH = 1e-4  # of each share
 
 
 def read_priors(priors: Any, classes: Sequence[Hashable]) -> Array | None:
@@ -41,32 +42,50 @@ def read_priors(priors: Any, classes: Sequence[Hashable]) -> Array | None:
 
 
 def balanced(scores: Scores, seeds: Seeds, graph: AffinityGraph) -> Logits:
-    """Add a constant to each class's logits, by Sinkhorn's iteration."""
+    """Add a constant to each class's logits, until the classes have the shares `seeds.priors`."""
+    return match_priors(scores, seeds, reached_nodes(scores, seeds, graph))
+
+
+def match_priors(scores: Scores, seeds: Seeds, reached: Array) -> Logits:
+    """As `balanced`, among the nodes that are `reached`."""
     assert seeds.priors is not None
-    reached = decide(scores, seeds, graph) >= 0
     if isinstance(scores, Logits):
-        logits, possible = scores.rows, scores.possible
+        logits = scores.rows
     else:
         logits = np.log(np.maximum(probabilities(scores, seeds), 1e-300))
-        possible = seeds.shares > 0
-    possible = possible & reached[:, None]
-    rows = np.flatnonzero(reached & ~seeds.labelled)
+    possible = possible_classes(scores, seeds) & reached[:, None]
+    unlabelled = ~seeds.labelled
+    rows = np.flatnonzero(reached & unlabelled)
     if not len(rows):
         return Logits.of(logits, possible)
 
-    Z, allowed = logits[rows], possible[rows]
-    ranges = row_max(np.where(allowed, Z, -np.inf)) + row_max(np.where(allowed, -Z, -np.inf))
-    unit = float(np.median(ranges[ranges > 0])) / SPREAD if ranges.any() else 1.0
-    K = softmax(Z / unit, allowed)
-    wanted = np.maximum(seeds.priors * reached.sum() - seeds.targets.sum(axis=0), 1e-3)
+    # The labelled nodes keep their classes, so the others must make up each class's share.
+    wanted = seeds.priors * reached.sum() - seeds.targets.sum(axis=0)
+    wanted = np.maximum(wanted, 1e-3)
     wanted *= len(rows) / wanted.sum()
-    tilt = moved(np.zeros(len(wanted)), wanted)
+    logits = logits / _temperature(logits[rows], possible[rows])
+    tilt = _sinkhorn(softmax(logits[rows], possible[rows]), wanted)
+    return Logits.of(logits + tilt * unlabelled[:, None], possible)
+
+
+def _temperature(logits: Array, possible: Array) -> float:
+    """What to divide the logits by, so that matching their sums nearly matches their winners."""
+    highest = row_max(np.where(possible, logits, -np.inf))
+    lowest = -row_max(np.where(possible, -logits, -np.inf))
+    spreads = highest - lowest
+    return float(np.median(spreads[spreads > 0])) / SPREAD if spreads.any() else 1.0
+
+
+def _sinkhorn(P: Array, wanted: Array) -> Array:
+    """The logs of factors on P's columns that give them the `wanted` sums, once rows sum to 1."""
+    tilt = np.zeros_like(wanted)
     with serial_blas():  # each product is quicker than waking a thread on a busy machine
-        for _ in range(STEPS):
-            factor = np.exp(tilt)
-            found = factor * ((1 / (K @ factor)) @ K)
-            step = np.log(wanted / np.maximum(found, 1e-300))
-            tilt = np.clip(tilt + step, -MOST, MOST)
-            if abs(found - wanted).max() < 1e-4 * len(rows):
+        for _ in range(MOST_STEPS):
+            factors = np.exp(tilt)
+            row_totals = P @ factors
+            found = factors * ((1 / row_totals) @ P)
+            tilt += np.log(wanted / np.maximum(found, 1e-300))
+            tilt = np.clip(tilt, -MOST_TILT, MOST_TILT)
+            if abs(found - wanted).max() < CLOSE_ENOUGH * len(P):
                 break
-    return Logits.of(logits / unit + tilt * ~seeds.labelled[:, None], possible)
+    return tilt

@@ -62,17 +62,22 @@ class Scores:
         return np.asarray(on_host(self.values), dtype)
 
     def __mul__(self, other: Array | float) -> "Scores":
-        factor = np.atleast_2d(moved(other, self.rows, float))
-        if factor.shape[1] not in (1, self.rows.shape[1]):
-            raise InputError("To scale each node's scores, multiply by a column: values[:, None].")
-        if factor.shape[1] == 1 and factor.min() > 0:
+        factor = self._factor(other)
+        if factor.shape[1] == 1 and factor.min() > 0:  # only the rows' scales change
             return replace(self, exponent=self.exponent + np.log2(factor[:, 0]))
         rows = self.rows * factor
         error = None if self.error is None else self.error * largest(factor)
-        before = np.maximum(largest(self.rows), np.finfo(float).tiny)
-        return Scores(rows, self.exponent, self.tie * (largest(rows) / before), error)
+        growth = largest(rows) / np.maximum(largest(self.rows), np.finfo(float).tiny)
+        return Scores(rows, self.exponent, self.tie * growth, error)
 
-    __rmul__ = __mul__
+    def __rmul__(self, other: Array | float) -> "Scores":
+        return self * other
+
+    def _factor(self, other: Array | float) -> Array:
+        factor = np.atleast_2d(moved(other, self.rows, float))
+        if factor.shape[1] not in (1, self.rows.shape[1]):
+            raise InputError("To scale each node's scores, multiply by a column: values[:, None].")
+        return factor
 
     def __add__(self, other: object) -> NoReturn:
         raise InputError(
@@ -93,6 +98,17 @@ class Scores:
         error = None if self.error is None else 2 * self.error
         return replace(self, rows=function(self.rows), error=error)
 
+    def with_rows(self, mask: Array, other: "Scores") -> "Scores":
+        # Both come from the solver, and each is the solution on its own rows.
+        assert self.error is not None
+        assert other.error is not None
+        return Scores(
+            rows=np.where(mask[:, None], other.rows, self.rows),
+            exponent=np.where(mask, other.exponent, self.exponent),
+            tie=np.where(mask, other.tie, self.tie),
+            error=np.where(mask, other.error, self.error),
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Logits(Scores):
@@ -103,8 +119,12 @@ class Logits(Scores):
     @classmethod
     def of(cls, values: Array, possible: Array) -> "Logits":
         """From n x c values, and a mask that broadcasts to them."""
-        nothing = zeros(values, len(values))
-        return cls(values, nothing, nothing + TIE, None, possible)
+        exponent = zeros(values, len(values))
+        return cls(values, exponent, tie=exponent + TIE, error=None, possible=possible)
+
+    def __mul__(self, other: Array | float) -> "Logits":
+        # The softmax is taken of the rows themselves, so a factor cannot go into their scale.
+        return Logits.of(self.rows * self._factor(other), self.possible)
 
 
 def softmax(logits: Array, possible: Array, rough: bool = False) -> Array:
@@ -113,10 +133,11 @@ def softmax(logits: Array, possible: Array, rough: bool = False) -> Array:
     `rough` is right to 7 digits, and quicker.
     """
     if not possible.all():
-        logits -= ~possible * (np.finfo(float).max / 2)
+        logits -= ~possible * (np.finfo(float).max / 2)  # not inf: a row may have no possible class
     logits -= row_max(logits)[:, None]
     if rough:
-        logits[:] = np.exp(np.maximum(logits, -80, out=logits).astype(np.float32))
+        np.maximum(logits, -80, out=logits)  # below it, float32 turns denormal and slow
+        logits[:] = np.exp(logits.astype(np.float32))
     else:
         np.exp(logits, out=logits)
     logits /= row_sums(logits)[:, None]

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, moved, on_host, zeros
+from graphssl._utils.arrays import Array, moved, zeros
 from graphssl.graph.affinity import AffinityGraph
+from graphssl.labels.folds import hidden_masks
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +69,13 @@ class Seeds:
 
     def by_component(self, X: Array, rows: Array | slice = slice(None)) -> Array:
         """As `shares`, for the sum of any nonnegative rows that are 0 where no label reaches."""
-        home, count = self.components[self.rows], int(self.components.max()) + 1
-        if home.min() == home.max():
+        labelled_components = self.components[self.rows]
+        if labelled_components.min() == labelled_components.max():
             return np.asarray(X.sum(axis=0)[None, :] / X.sum(), like=X)
+        count = int(self.components.max()) + 1
         sums = np.stack([np.bincount(self.components[rows], column, count) for column in X.T])
-        return np.take(sums / np.maximum(sums.sum(axis=0), 1e-300), self.components, axis=1).T
+        shares = sums / np.maximum(sums.sum(axis=0), 1e-300)
+        return np.take(shares, self.components, axis=1).T
 
     def only(self, kept: Array) -> "Seeds":
         """Some of the labels, by a mask over `rows`."""
@@ -81,9 +84,14 @@ class Seeds:
 
     def moved(self, like: Array) -> "Seeds":
         """These labels, in the same kind of memory as `like`."""
-        names = "rows", "columns", "components", "soft", "priors"
-        arrays = {name: getattr(self, name) for name in names}
-        return replace(self, **{k: a if a is None else moved(a, like) for k, a in arrays.items()})  # type: ignore[arg-type]
+        return replace(
+            self,
+            rows=moved(self.rows, like),
+            columns=moved(self.columns, like),
+            components=moved(self.components, like),
+            soft=None if self.soft is None else moved(self.soft, like),
+            priors=None if self.priors is None else moved(self.priors, like),
+        )
 
     def folds(self, graph: AffinityGraph, count: int) -> Iterator[tuple["Seeds", "Seeds"]]:
         """For cross-validation, pairs of the labels to keep and the labels to hide.
@@ -92,19 +100,6 @@ class Seeds:
         A class's only label is never hidden. The order of the nodes decides only between labels
         whose surroundings are the same.
         """
-        neighbours = np.diff(graph.weights.indptr)
-        rows = moved(self.rows, neighbours)
-        around = graph.weights @ neighbours.astype(float) / graph.degrees
-        wider = np.sqrt(around + moved(self.labelled, neighbours))
-        for _ in range(3):
-            wider = np.sqrt(wider + graph.weights @ wider / graph.degrees)
-        columns = on_host(self.columns)
-        places = (on_host(values[rows]).round(9) for values in (wider, around, -neighbours))
-        keys = on_host(rows), *places, columns
-        order, sizes = np.lexsort(keys), np.bincount(columns)
-        rank = np.empty_like(order)
-        rank[order] = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[columns[order]]
-        for fold in range(min(count, int(sizes.max()))):
-            hidden = (rank % count == fold) & (sizes[columns] > 1)
-            if hidden.any():
-                yield self.only(moved(~hidden, self.rows)), self.only(moved(hidden, self.rows))
+        for mask in hidden_masks(graph, self.rows, self.columns, count):
+            hidden = moved(mask, self.rows)
+            yield self.only(~hidden), self.only(hidden)

@@ -5,6 +5,7 @@ from enum import Enum
 from typing import Any, TypeVar
 
 from graphssl._utils.errors import InputError
+from graphssl._utils.options import check_flag
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -51,6 +52,8 @@ def claims(*theorems: str, order_dependent: bool = False, linear: bool = True) -
     `order_dependent` excuses it from giving the same answer whatever the order of the nodes.
     `linear=False` says that a rule's scores are not linear in the labels, so `regress` refuses it.
     """
+    check_flag("order_dependent", order_dependent)
+    check_flag("linear", linear)
     if not all(isinstance(theorem, str) for theorem in theorems):
         raise InputError(
             'claims takes names, each on its own: @claims("symmetric", "keeps_edges").'

@@ -10,7 +10,7 @@ import pluggy
 
 from graphssl._utils.errors import InputError, PluginError, PluginWarning, listing
 from graphssl.plugin import hookspecs
-from graphssl.plugin.wrapper import Plugin
+from graphssl.plugin.wrapper import THE_CALLER, Plugin
 
 HOOKS = {
     "weighting": "register_weightings",
@@ -94,7 +94,7 @@ def resolve(kind: str, method: object) -> Plugin:
     if not callable(method):
         raise InputError(f"A {kind} plugin is given as a name or a function, not as {method!r}.")
     inner = method.func if isinstance(method, partial) else method
-    return Plugin(kind, getattr(inner, "__name__", type(inner).__name__), method, "the caller")
+    return Plugin(kind, getattr(inner, "__name__", type(inner).__name__), method, THE_CALLER)
 
 
 def available() -> dict[str, dict[str, Plugin]]:

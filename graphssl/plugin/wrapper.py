@@ -11,6 +11,7 @@ import numpy as np
 from graphssl._utils.errors import InputError, PluginError, SolverError, listing
 from graphssl.plugin.declarations import Direction
 
+THE_CALLER = "the caller"  # the provider of a function that is passed in place of a name
 ARGUMENTS = {
     "weighting": ("edges",),
     "propagation": ("graph", "seeds", "solve"),
@@ -67,6 +68,11 @@ class Plugin:
         while not hasattr(function, name) and hasattr(function, "func"):
             function = function.func
         return getattr(function, name, default)
+
+    @property
+    def installed(self) -> bool:
+        """Whether it was registered, and not just passed in as a function."""
+        return self.provider != THE_CALLER
 
     @property
     def direction(self) -> Direction:

@@ -1,144 +1,123 @@
-"""Which methods to try on a system, in order."""
+"""Which solvers there are, and estimates of which method is the quickest on a system.
 
-from collections.abc import Callable
-from functools import cache, cached_property, partial
+The times are rough, and were measured on one machine. Only their ratios matter, and a wrong guess
+costs time, never accuracy.
+"""
+
 from math import inf, log, sqrt
+from typing import Literal, NamedTuple
 
-from graphssl._utils.arrays import largest, zeros
 from graphssl._utils.errors import InputError, listing
-from graphssl._utils.progress import Progress
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.multilevel.settings import Multilevel
-from graphssl.solvers.cycle import Cycle
-from graphssl.solvers.direct import Direct, factorisation_seconds
-from graphssl.solvers.iterative import Iterative
-from graphssl.solvers.krylov import bicgstab, conjugate_gradients, jacobi
-from graphssl.solvers.levels import Levels
-from graphssl.solvers.operator import Operator
-from graphssl.solvers.single_pass import SinglePass
-from graphssl.solvers.system import Method, System
+from graphssl.solvers.direct import direct_seconds
+from graphssl.solvers.system import System
 
-Solver = str | Multilevel
-Maker = Callable[[], Method]
+SolverChoice = str | Multilevel
 SOLVERS = "auto", "direct", "iterative", "gpu"
 SMALL = 100_000  # entries times columns that SciPy gets through before numba could be imported
-INSTANT, BEARABLE = 0.03, 100.0  # seconds
-TOP_OF_ONE_PASS = 3000  # nodes; every level further costs agreement
+INSTANT = 0.03  # seconds for a direct solve, under which nothing else is worth trying
+BEARABLE = 100.0  # seconds for a direct solve, over which it is never tried
+MULTILEVEL_STEPS = 150  # of plain conjugate gradients, that a multilevel solve costs once set up
 
 
-def check_solver(solver: object) -> None:
-    if not isinstance(solver, Multilevel) and solver not in SOLVERS:
+class Attempt(NamedTuple):
+    """A method to try, and the most steps to give it."""
+
+    method: Literal["direct", "multilevel", "krylov", "jacobi"]
+    most_steps: float = inf
+
+
+def check_solver(choice: object) -> None:
+    if not isinstance(choice, Multilevel) and choice not in SOLVERS:
         raise InputError(
-            f"There is no solver {solver!r}. The choices are: {listing(SOLVERS)}, "
+            f"There is no solver {choice!r}. The choices are: {listing(SOLVERS)}, "
             "and graphssl.Multilevel()."
         )
 
 
-def may_block(solver: Solver, graph: AffinityGraph, columns: int) -> bool:
+def is_small(graph: AffinityGraph, columns: int) -> bool:
+    return bool(graph.weights.nnz * columns < SMALL)
+
+
+def may_block(choice: SolverChoice, graph: AffinityGraph, columns: int) -> bool:
     """Whether Ctrl-C might not end a solve: SuperLU does not look, and a compile can lose it."""
-    if solver == "gpu":
+    if choice == "gpu":
         return False
-    large = graph.weights.nnz * columns >= SMALL
-    return large or (solver in ("auto", "direct") and factorisation_seconds(graph, columns) > 1)
+    if not is_small(graph, columns):
+        return True
+    return choice in ("auto", "direct") and direct_seconds(graph, columns) > 1
 
 
-def methods(solver: Solver, system: System, columns: int, progress: Progress) -> list[Maker]:
-    """Makers of the methods. Each is used only if those before it stall."""
-    choice = Choice(system, columns, progress, gpu=solver == "gpu")
-    if isinstance(solver, Multilevel):
-        if not solver.exact:
-            return [partial(choice.single_pass, solver)]
-        return [partial(choice.multilevel, solver), *choice.iterations()]
-    if solver == "auto":
-        return choice.quickest_first()
-    return [choice.direct] if solver == "direct" else choice.iterations()
+def attempts(choice: SolverChoice, system: System, columns: int, solves: int) -> list[Attempt]:
+    """What to try, in order, for so many `solves` of so many `columns` each."""
+    if isinstance(choice, Multilevel):
+        return [multilevel_attempt(system), *_iterations(system)]
+    if choice == "auto":
+        return _quickest_first(system, columns, solves)
+    if choice == "direct":
+        return [Attempt("direct")]
+    return _iterations(system)
 
 
-class Choice:
-    def __init__(self, system: System, columns: int, progress: Progress, gpu: bool) -> None:
-        self.system, self.columns, self.progress, self.gpu = system, columns, progress, gpu
-        self.n, self.entries = len(system.graph), system.graph.weights.nnz
-        self.small = self.entries * columns < SMALL
-        damping = system.least_damping
-        self.walk_steps = -log(1e-15) / damping if damping else inf  # until a walk has died out
-        self.most_steps = 10 * self.n + 10_000
+def multilevel_attempt(system: System) -> Attempt:
+    return Attempt("multilevel", min(_walk_steps(system) / 3 + 50, 3000))
 
-    @cached_property
-    def operator(self) -> Operator:
-        if self.gpu:
-            from graphssl.solvers.gpu import GpuOperator
 
-            return GpuOperator(self.system)
-        if self.small:
-            return Operator(self.system)
-        from graphssl.solvers.compiled import CompiledOperator
+def _walk_steps(system: System) -> float:
+    """The number of steps after which a walk has died out."""
+    return -log(1e-15) / system.decay if system.decay else inf
 
-        return CompiledOperator(self.system)
 
-    def direct(self) -> Method:
-        return Direct(
-            Operator(self.system) if self.entries < 2**23 else self.operator, self.progress
-        )
+def _iterations(system: System) -> list[Attempt]:
+    walk_steps = _walk_steps(system)
+    most_steps = 10 * len(system.graph) + 10_000
+    krylov = Attempt("krylov", min(walk_steps / 3 + 50, most_steps))
+    # Inner products overlook nodes whose weights are vanishingly small. Jacobi takes none, but it
+    # needs as many steps as a walk does.
+    if system.graph.directed or walk_steps < 10 * most_steps:
+        return [krylov, Attempt("jacobi", min(walk_steps + 50, 10 * most_steps))]
+    return [krylov]
 
-    def krylov(self, steps: float = inf) -> Method:
-        steps = min(steps, self.walk_steps / 3 + 50, self.most_steps)
-        if self.system.graph.directed:
-            return Iterative(self.operator, bicgstab, "BiCGSTAB", steps, self.progress)
-        name = "conjugate gradients"
-        return Iterative(self.operator, conjugate_gradients, name, steps, self.progress)
 
-    def jacobi(self) -> Method:
-        steps = min(self.walk_steps + 50, 10 * self.most_steps)
-        return Iterative(self.operator, jacobi, "Jacobi", steps, self.progress)
+def _quickest_first(system: System, columns: int, solves: int) -> list[Attempt]:
+    graph = system.graph
+    iterations = _iterations(system)
+    direct = direct_seconds(graph, columns * solves) / solves
+    if direct * solves < INSTANT:
+        return [Attempt("direct"), *iterations]
 
-    def iterations(self) -> list[Maker]:
-        # Inner products overlook nodes whose weights are vanishingly small. Jacobi has none.
-        hopeful = self.system.graph.directed or self.walk_steps < 10 * self.most_steps
-        return [self.krylov, self.jacobi] if hopeful else [self.krylov]
+    # The times are for one solve, with its share of the setting up.
+    small = is_small(graph, columns * solves)
+    work = graph.weights.nnz + 4 * len(graph)
+    step = 2e-5 + work * (columns + 2) * (1e-9 if small else 1.5e-10)
+    seconds: dict[Attempt, float] = {}
+    if direct * solves < BEARABLE:
+        seconds[Attempt("direct")] = direct
+    if not graph.directed and not small:
+        coarsening = 0.01 + 1.2e-7 * work
+        seconds[multilevel_attempt(system)] = coarsening / solves + MULTILEVEL_STEPS * step
+    if not seconds:
+        return iterations
 
-    def multilevel(self, settings: Multilevel | None = None) -> Method:
-        nobody = zeros(self.system.free, self.n, dtype=bool)
-        return self._preconditioned(
-            Levels(self.operator, (settings or Multilevel()).scheme, nobody)
-        )
+    with_set_up = sorted(seconds, key=seconds.__getitem__)
+    affordable_steps = seconds[with_set_up[0]] / step
+    if _expected_steps(system, columns) > affordable_steps:
+        return [*with_set_up, *iterations]
+    # Iterate for little longer than the other method would take, which limits the loss either way.
+    hopeful = Attempt("krylov", min(1.5 * affordable_steps, iterations[0].most_steps))
+    return [hopeful, *with_set_up, *iterations]
 
-    def single_pass(self, settings: Multilevel) -> Method:
-        assert self.system.B is not None  # a single pass has no later rounds
-        keep = largest(self.system.B) > 0
-        levels = Levels(self.operator, settings.scheme, keep, TOP_OF_ONE_PASS)
-        return SinglePass(self._preconditioned(levels), levels, settings.sweeps)
 
-    def _preconditioned(self, levels: Levels) -> Iterative:
-        cycle = cache(partial(Cycle, self.operator, levels))  # a single pass may never need it
-        iteration = partial(conjugate_gradients, precondition=lambda R, Z: cycle()(R, Z))
-        steps = min(self.walk_steps / 3 + 50, 3000)
-        name = "multilevel conjugate gradients"
-        return Iterative(self.operator, iteration, name, steps, self.progress)
+def _expected_steps(system: System, columns: int) -> float:
+    """Conjugate gradients need about the square root of the condition number in steps.
 
-    def quickest_first(self) -> list[Maker]:
-        system, graph = self.system, self.system.graph
-        work = self.entries + 4 * self.n
-        step = 2e-5 + work * (self.columns + 2) * (1e-9 if self.small else 1.5e-10)
-        rivals: list[tuple[float, Maker]] = []
-        if (seconds := factorisation_seconds(graph, self.columns)) < INSTANT:
-            return [self.direct, *self.iterations()]
-        if seconds < BEARABLE:
-            rivals.append((seconds, self.direct))
-        if not graph.directed and not self.small:
-            rivals.append((0.01 + 1.2e-7 * work + 150 * step, self.multilevel))
-        rivals.sort(key=lambda rival: rival[0])
-        others = [maker for _, maker in rivals] + self.iterations()
-        if not rivals:
-            return others
-
-        # Conjugate gradients need about the root of the condition number in steps. A shift or fixed
-        # rows bound it, and so does the depth, which a label may also have to cross step by step.
-        depth = self.n / (graph.traversal.bandwidth + 1)
-        damping = max(system.least_damping, float(system.damping.mean()) / 10, 1e-300)
-        digits = 8 if self.columns <= 20 else 12  # a few of many classes say little of a row's size
-        expected = max(depth / 8, min(digits * sqrt(2 / damping), 10 * depth + 30))
-        affordable = rivals[0][0] / step
-        # Iterate for no longer than the rival would take: that costs at most twice the better one.
-        return (
-            others if expected > affordable else [partial(self.krylov, 1.5 * affordable), *others]
-        )
+    The damping bounds that number, and so does the graph's depth. A label may also have to cross
+    that depth, one step at a time.
+    """
+    depth = len(system.graph) / (system.graph.traversal.bandwidth + 1)
+    damping = max(system.decay, float(system.damping.mean()) / 10, 1e-300)
+    digits = 8 if columns <= 20 else 12  # a few of many classes say little of a row's size
+    by_damping = digits * sqrt(2 / damping)
+    by_depth = 10 * depth + 30
+    return max(depth / 8, min(by_damping, by_depth))

@@ -1,7 +1,7 @@
 """Sparse LU factorisation, checked like any other method."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from math import inf
 from typing import Any
 
@@ -10,82 +10,120 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
 from graphssl._utils.arrays import Array, Sparse, row_sums, scaled
+from graphssl._utils.errors import InputError
 from graphssl._utils.memory import require_memory
 from graphssl._utils.progress import Progress
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.solvers.operator import Operator
-from graphssl.solvers.system import Allowance, Stalled, System, error_bound
+from graphssl.solvers.system import Certificate, Stalled, System, Tolerance
 
-UNDERFLOW = 1e-290
-FEW = 100  # nodes, for which LAPACK would spend longer waking its threads than working
+UNDERFLOW = 1e-290  # a residual that is lost to underflow is surely less than this
+DENSE_SHARE = 1 / 20  # of a matrix's entries, above which LAPACK is quicker than SuperLU
+FEW_NODES = 100  # for which LAPACK would spend longer waking its threads than working
+ADVICE = "Use solver='iterative'."
+SINGULAR = "the matrix is singular in floating point"
 
 
-def factorisation_seconds(graph: AffinityGraph, columns: int) -> float:
-    """A rough estimate. The graph's width stands for the dense part that elimination ends with."""
-    n, entries, width = len(graph), graph.weights.nnz, graph.traversal.bandwidth
+class TooLargeToFactorise(InputError):
+    """The factors do not fit in memory, or in SuperLU's 32-bit sizes. Another method might do."""
+
+
+def direct_seconds(graph: AffinityGraph, columns: int) -> float:
+    """A rough estimate of the time to factorise, and then to solve for so many columns."""
+    n, entries = len(graph), graph.weights.nnz
+    bandwidth = graph.traversal.bandwidth  # it stands for the dense part that elimination ends with
     excess = max(entries - 2 * n, 0)  # a tree does not fill in
-    fill = n + entries + (excess + 4 * min(excess, n)) * width**0.5 / 5
-    hub = int(np.diff(graph.weights.indptr).max())  # SuperLU's ordering is quadratic in it
-    seconds = (1e-7 + 4e-9 * columns) * fill + 3e-11 * min(width, excess) ** 3 + 6e-10 * hub**2
-    as_dense = 2e-11 * n**3 + 1e-8 * entries if entries > n * n / 20 else inf
-    return float(min(seconds, as_dense))
+    fill = n + entries + (excess + 4 * min(excess, n)) * bandwidth**0.5 / 5
+    largest_degree = int(np.diff(graph.weights.indptr).max())
+    ordering = 6e-10 * largest_degree**2
+    elimination = 1e-7 * fill + 3e-11 * min(bandwidth, excess) ** 3
+    substitution = 4e-9 * fill * columns
+    as_dense = 2e-11 * n**3 + 1e-8 * entries if entries > DENSE_SHARE * n * n else inf
+    return float(min(ordering + elimination + substitution, as_dense))
 
 
 class Direct:
+    """A `Method` that factorises A once."""
+
     name = "direct"
+    uses_start = False
 
-    def __init__(self, A: Operator, progress: Progress) -> None:
-        self.A, self.progress = A, progress
-        self.rows = np.flatnonzero(A.system.free)
-        self.factors = _factorise(A.system, self.rows)
+    def __init__(self, A: Operator) -> None:
+        self.A = A
+        self._rows = np.flatnonzero(A.system.free)
+        self._substitute = _factorise(A.system, self._rows)
 
-    def _solve(self, R: Array) -> Array:
+    def solve(self, R: Array) -> Array:
+        """`A⁻¹ R`, for ordinary columns."""
         X = np.zeros(R.shape, order="F")
-        X[self.rows] = self.factors(R[self.rows])
+        X[self._rows] = self._substitute(R[self._rows])
         if not np.isfinite(X).all():
-            raise Stalled("the matrix is singular in floating point")
+            raise Stalled(SINGULAR)
         return X
 
-    def improve(self, U: Array, R: Array, allowance: Allowance) -> Array:
-        X = self._solve(R)
+    def approach(self, R: Array, progress: Progress) -> Array:
+        progress.advance()
+        return self.solve(R)
+
+    def improve(self, U: Array, R: Array, tolerance: Tolerance, progress: Progress) -> Array:
+        X = self.solve(R)
         U += X
         R -= self.A.apply(X)
-        self.progress.advance()
+        progress.advance()
 
-        # These matrices are eliminated without subtraction off the diagonal, so even tiny scores
-        # are accurate. A certificate shaped like the solution can show that; a flat one cannot.
         system = self.A.system
         residual = (row_sums(R) + UNDERFLOW) * system.free
-        flat = system.least_damping == 0
-        shape = system.free * 1.0 if flat else residual + 1e-15 * row_sums(U)
-        v = self._solve(shape[:, None])
-        return error_bound(residual, v[:, 0], self.A.apply(v)[:, 0], system.free)
+        if system.decay == 0:
+            return self._hitting_times.error_bound(residual)
+        # These matrices are eliminated without subtraction off the diagonal, so even tiny scores
+        # are accurate. A certificate shaped like the solution can show that; a flat one cannot.
+        return self._certificate(residual + 1e-15 * row_sums(U)).error_bound(residual)
+
+    @cached_property
+    def _hitting_times(self) -> Certificate:
+        return self._certificate(self.A.system.free * 1.0)
+
+    def _certificate(self, right_side: Array) -> Certificate:
+        v = self.solve(right_side[:, None])
+        return Certificate(v[:, 0], self.A.apply(v)[:, 0], self.A.system.free)
 
 
 def factorised(A: Sparse) -> Any:
-    """SuperLU with no pivoting, for a CSC matrix that is definite or dominant."""
-    return splu(A, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    """SuperLU with no pivoting, for a CSC matrix that is definite or diagonally dominant."""
+    try:
+        return splu(A, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    except (RuntimeError, MemoryError, SystemError) as error:
+        # SuperLU tells a zero pivot from a failed allocation only by its words.
+        if "singular" in str(error):
+            raise Stalled(SINGULAR) from None
+        raise TooLargeToFactorise(
+            f"SuperLU could not allocate the memory to factorise {A.shape[0]:,} nodes. {ADVICE}"
+        ) from error
 
 
 def _factorise(system: System, rows: Array) -> Callable[[Array], Array]:
+    """A function that solves for these rows of a right side."""
     W, n = system.graph.weights, len(rows)
     if n < W.shape[0]:
         W = W[rows][:, rows]
-    # The transpose is dominant by columns, and so needs no pivoting.
-    T = scaled(W, system.inverse[rows]).T
+    # It is Aᵀ that is factorised, because it is dominant by columns and so needs no pivoting.
+    walk = scaled(W, system.inverse_diagonal[rows]).T
+    if W.nnz > DENSE_SHARE * n * n and n > FEW_NODES:
+        _require_room(8 * n * n, n)
+        dense = walk.toarray(order="F")
+        dense *= -1
+        dense[np.diag_indices(n)] += 1
+        *factors, singular = linalg.lapack.dgetrf(dense, overwrite_a=True)
+        if singular:
+            raise Stalled(SINGULAR)
+        return partial(linalg.lu_solve, factors, trans=1, check_finite=False)
+    dense_part = min(system.graph.traversal.bandwidth, max(W.nnz - 2 * n, 0) // 4)
+    _require_room(12 * dense_part**2, n)
+    return partial(factorised(sparse.eye_array(n, format="csc") - walk).solve, trans="T")
+
+
+def _require_room(size: int, n: int) -> None:
     try:
-        if W.nnz > n * n / 20 and n > FEW:
-            require_memory(8 * n * n, f"Factorising {n:,} nodes", "Use solver='iterative'.")
-            dense = T.toarray(order="F")
-            dense *= -1
-            dense[np.diag_indices(n)] += 1
-            *factors, singular = linalg.lapack.dgetrf(dense, overwrite_a=True)
-            if not singular:
-                return partial(linalg.lu_solve, factors, trans=1, check_finite=False)
-        else:
-            core = min(system.graph.traversal.bandwidth, max(W.nnz - 2 * n, 0) // 4)
-            require_memory(12 * core**2, f"Factorising {n:,} nodes", "Use solver='iterative'.")
-            return partial(factorised(sparse.eye_array(n, format="csc") - T).solve, trans="T")
-    except RuntimeError:
-        pass
-    raise Stalled("the matrix is singular in floating point")
+        require_memory(size, f"Factorising {n:,} nodes", ADVICE)
+    except InputError as error:
+        raise TooLargeToFactorise(*error.args) from None

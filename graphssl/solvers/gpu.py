@@ -1,5 +1,6 @@
 """The operator on a GPU."""
 
+from math import ceil
 from typing import Any
 
 import cupy
@@ -16,22 +17,21 @@ STREAMING_BLOCKS = 2**11  # in the other kernels, whose work is even
 
 
 class GpuOperator(Operator):
+    where = " on the GPU"
+
     def __init__(self, system: System) -> None:
         super().__init__(system)
         W = system.graph.weights
         shift = cupy.ascontiguousarray(system.shift)
-        self.matrix = W.indptr, W.indices, W.data, shift, system.inverse, self.mass
+        self.matrix = W.indptr, W.indices, W.data, shift, system.inverse_diagonal, self.mass
 
-    def panels(self, columns: int) -> list[slice]:
+    def column_groups(self, columns: int) -> list[slice]:
         return parts(columns, WIDTH)
 
-    def pack(self, columns: Array) -> Array:
-        return columns.copy()
+    def add_to(self, columns: Array, group: slice, sign: float, block: Array) -> None:
+        _add(sign, block, columns[:, group])
 
-    def unpack(self, columns: Array, sign: float, block: Array) -> None:
-        _add(sign, block, columns)
-
-    def direction(self, block: Array) -> Array:
+    def search_direction(self, block: Array) -> Array:
         """In float32 where that cannot slow the iteration, as reading it is most of a step.
 
         The solution and the residual stay in float64 and move along the rounded direction, so the
@@ -40,7 +40,8 @@ class GpuOperator(Operator):
         n, width = block.shape
         if self.system.least_damping < 1e-6 or not 1e-10 < float(block.max()) < 1e10:
             return block.copy()
-        P: Array = cupy.zeros((n, 1 << (width - 1).bit_length()), np.float32)[:, :width]
+        stride = 1 << (width - 1).bit_length()  # a power of 2, so that no row straddles a fetch
+        P: Array = cupy.zeros((n, stride), np.float32)[:, :width]
         P[:] = block
         return P
 
@@ -48,7 +49,8 @@ class GpuOperator(Operator):
         """Launch a kernel, and return its partial results, one row a block of threads."""
         n, width = block.shape
         shape = width, THREADS // width
-        blocks = min(-(-n // shape[1]), BLOCKS if name.startswith("product") else STREAMING_BLOCKS)
+        most = BLOCKS if name.startswith("product") else STREAMING_BLOCKS
+        blocks = min(ceil(n / shape[1]), most)
         partials = cupy.empty((results, blocks, width))
         launch("operator.cu", name, blocks, shape, n, *arguments, *partials)
         return partials  # type: ignore[no-any-return]
@@ -59,11 +61,13 @@ class GpuOperator(Operator):
         (sums,) = self._run(name, Q, *self.matrix, P, Q, T, _stride(T), results=1)
         return np.asarray(sums.sum(axis=0).get())
 
-    def exact_product(self, P: Array, Q: Array) -> None:
-        self.product(P, Q, P)
+    def exact_product(self, P: Array) -> Array:
+        Q = np.empty_like(P)
+        self.product(P, Q, P)  # the kernel always sums differences
+        return Q
 
     def subtract(self, R: Array, a: Array, Q: Array) -> tuple[Array, Array]:
-        arguments = self.mass, self.gain, R, cupy.asarray(a), Q
+        arguments = self.mass, self.peak_weights, R, cupy.asarray(a), Q
         sums, peaks = self._run("subtract", R, *arguments, results=2)
         return sums.sum(axis=0).get(), peaks.max(axis=0).get()
 

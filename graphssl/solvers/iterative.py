@@ -1,105 +1,144 @@
 """Run an iteration for as long as the error bound asks."""
 
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from itertools import islice
+from math import inf
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, largest, on_gpu, row_sums, zeros
+from graphssl._utils.arrays import Array, largest, row_sums, zeros
 from graphssl._utils.progress import Progress
 from graphssl._utils.threads import in_parallel
+from graphssl.solvers.krylov import Iteration, Precondition
 from graphssl.solvers.operator import Operator
-from graphssl.solvers.system import Allowance, Stalled, error_bound
+from graphssl.solvers.system import Certificate, Stalled, Tolerance
 
-Iteration = Callable[[Operator, Array, Array], Iterator[float]]
-DEPTH = 1e-14  # the most that one pass can reduce a residual by
-DIVERGED = 1e12
-SHARED = 200_000  # nodes
-LOOK_EVERY = 1e-4  # the fall in the residual between two looks at the solution
+GREATEST_FALL = 1e-14  # of the residual in one pass; beyond it, rounding takes over
+DIVERGED = 1e12  # times the first residual
+FALL_BETWEEN_CHECKS = 1e-4  # of the residual; working out the goal costs about as much as a step
+ROUGH_FALL = 0.03  # of the residual, in a rough solve
+ENOUGH_DAMPING = 1e-7  # for the vector of ones to give a useful bound
+ROUGH_RESIDUAL = 0.3  # of the hitting times' equation, whose right side is 1
 
 
+@dataclass
 class Iterative:
-    def __init__(
-        self, A: Operator, iteration: Iteration, name: str, steps: float, progress: Progress
-    ) -> None:
-        self.A, self.iteration, self.steps, self.progress = A, iteration, int(steps), progress
-        self.name = name + " on the GPU" * on_gpu(A.mass)
-        self.passes = 0
+    """A `Method` that runs one of the iterations in `krylov`.
 
-    @cached_property
-    def certificate(self) -> tuple[Array, Array]:
-        """A positive v with `A v > 0`: all ones under a shift, or else the hitting times."""
-        system = self.A.system
-        if system.least_damping > 1e-7:
-            return system.free, system.damping
-        ones = system.free.astype(float)
-        self.A.measure_by(ones)
-        v = zeros(ones, len(ones), 1)
-        self.A.unpack(v, 1.0, self._solve(ones[:, None], lambda X: 0.3, look=0.3))
-        return v[:, 0], np.where(system.free, self.A.apply(v)[:, 0], 1.0)
+    Attributes:
+        most_steps: After so many, it gives way to the next method.
+        precondition: For conjugate gradients.
+        hitting_times: The last ones that were solved for, from which to start the next.
+    """
 
-    def improve(self, U: Array, R: Array, allowance: Allowance) -> Array:
+    A: Operator
+    iteration: Iteration
+    name: str
+    most_steps: float
+    precondition: Precondition | None = None
+    hitting_times: Array | None = None
+    _certificate: Certificate | None = None
+    uses_start = True
+
+    def certificate(self, progress: Progress) -> Certificate:
+        """All ones under a shift, and otherwise the hitting times of the fixed rows."""
+        if self._certificate is None:
+            system = self.A.system
+            if system.least_damping > ENOUGH_DAMPING:
+                self._certificate = Certificate(system.free * 1.0, system.damping, system.free)
+            else:
+                v = self.hitting_times = self._solve_hitting_times(progress)
+                self._certificate = Certificate(v[:, 0], self.A.apply(v)[:, 0], system.free)
+        return self._certificate
+
+    def approach(self, R: Array, progress: Progress) -> Array:
+        A = self.A
+        A.weigh_peaks_by(A.system.free * 1.0)
+        X = zeros(R, *R.shape)
+        for group in A.column_groups(R.shape[1]):
+            # An infinite goal is met as soon as it is first looked at.
+            A.add_to(X, group, 1.0, self._solve(R[:, group], lambda X: inf, progress, ROUGH_FALL))
+        return X
+
+    def improve(self, U: Array, R: Array, tolerance: Tolerance, progress: Progress) -> Array:
         A, free = self.A, self.A.system.free
-        v, Av = self.certificate
-        error_bound(v, v, Av, free)  # fail now if it proves nothing
-        A.measure_by(free / Av)
-        best = largest(U) if self.passes else zeros(U, len(U))
-        self.passes += 1
+        columns = R.shape[1]
+        certificate = self.certificate(progress)
+        A.weigh_peaks_by(free / certificate.Av)
+        v = np.where(free, certificate.v, 1.0)
 
-        def correct(panel: slice) -> None:
-            def goal(X: Array) -> float:
-                allowed = allowance(np.maximum(best, A.row_peaks(X)))
-                least = np.where(free, allowed / np.where(free, v, 1.0), np.inf).min()
-                return float(0.9 * least * (panel.stop - panel.start) / R.shape[1])
+        def goal(group: slice, X: Array) -> float:
+            """The peak residual at which this group has used its share of every row's tolerance."""
+            allowed = tolerance(np.maximum(best, A.row_peaks(X)))
+            strictest = float(np.where(free, allowed / v, inf).min())
+            share: float = (group.stop - group.start) / columns
+            return 0.9 * strictest * share
 
-            with np.errstate(all="ignore"):  # which each thread must say for itself
-                X = self._solve(R[:, panel], goal)
-            A.unpack(R[:, panel], -1.0, A.times(X))
-            A.unpack(U[:, panel], 1.0, X)
+        def correct(groups: list[slice], first: int, last: int) -> None:
+            for group in groups[first:last]:
+                with np.errstate(all="ignore"):  # each thread must say this for itself
+                    X = self._solve(R[:, group], partial(goal, group), progress, first_check)
+                if X.any():  # a good start needs no step
+                    A.correct(U, R, group, X)
 
-        # The scores so far ease the goals of the next panels. On a graph this small, a panel for
-        # each thread beats sharing every step.
-        panels, together = A.panels(R.shape[1]), len(R) < SHARED and not on_gpu(R)
-        for wave in (panels[:2], panels[2:]) if together else ([panel] for panel in panels):
-            in_parallel(lambda a, b, wave=wave: list(map(correct, wave[a:b])), len(wave))  # type: ignore[misc]
-            if wave and wave[-1] != panels[-1]:
-                np.maximum(best, largest(U[:, wave[0].start : wave[-1].stop]), out=best)
-        return error_bound(row_sums(R), v, Av, free)
+        for batch in self._batches(columns):
+            # A row's tolerance grows with its best score, so the scores so far ease the goal.
+            best = largest(U)
+            first_check = inf if best.any() else FALL_BETWEEN_CHECKS
+            in_parallel(partial(correct, batch), len(batch))
+        return certificate.error_bound(row_sums(R))
+
+    def _batches(self, columns: int) -> list[list[slice]]:
+        """The groups of columns, in batches whose members are solved at the same time."""
+        groups = self.A.column_groups(columns)
+        if self.A.groups_on_threads:
+            return [batch for batch in (groups[:2], groups[2:]) if batch]
+        return [[group] for group in groups]
+
+    def _solve_hitting_times(self, progress: Progress) -> Array:
+        """A column v with `A v` near enough to 1 that it is positive."""
+        A = self.A
+        ones = A.system.free * 1.0
+        A.weigh_peaks_by(ones)
+        v = zeros(ones, len(ones), 1)
+        residual = ones[:, None]
+        if self.hitting_times is not None:
+            v += self.hitting_times
+            residual = residual - A.apply(v)
+        X = self._solve(residual, lambda X: ROUGH_RESIDUAL, progress, first_check=inf)
+        A.add_to(v, slice(0, 1), 1.0, X)
+        return v
 
     def _solve(
-        self, columns: Array, goal: Callable[[Array], float], look: float = LOOK_EVERY
+        self, columns: Array, goal: Callable[[Array], float], progress: Progress, first_check: float
     ) -> Array:
-        """Iterate until the peaks of the residual are under the goal, which depends on X."""
+        """A block X that solves `A X = columns` until the residual is under `goal(X)`.
+
+        The goal is first worked out when the residual has fallen by the factor `first_check`.
+        """
         R = self.A.pack(columns)
         X = np.zeros_like(R)
-        first = self.A.subtract(R, np.zeros(R.shape[1]), R)[1].sum()
-        if first == 0:
+        _, peaks = self.A.subtract(R, np.zeros(R.shape[1]), R)
+        residual = initial = float(peaks.sum())
+        if initial == 0:
             return X
-        steps = self.iteration(self.A, X, R)
-        converge(steps, self.steps, first, lambda: goal(X), look, self.progress, self.name)
+        check_at = first_check * initial
+        options = {"precondition": self.precondition} if self.precondition else {}
+        steps = islice(self.iteration(self.A, X, R, **options), int(self.most_steps))
+        while True:
+            if residual <= check_at:
+                wanted = max(goal(X), GREATEST_FALL * initial)
+                if residual <= wanted:
+                    break
+                check_at = max(wanted, residual * FALL_BETWEEN_CHECKS)
+            if (following := next(steps, None)) is None:
+                raise Stalled(f"{self.name} did not converge in {int(self.most_steps):,} steps")
+            residual = following
+            progress.advance(status=f"residual {residual / initial:.0e}")
+            if not residual < DIVERGED * initial:
+                raise Stalled(f"{self.name} diverged")
         if not np.isfinite(X).all():
             raise Stalled(f"{self.name} diverged")
         return X
-
-
-def converge(
-    residuals: Iterator[float],
-    steps: int,
-    first: float,
-    goal: Callable[[], float],
-    look: float,
-    progress: Progress,
-    name: str,
-) -> None:
-    """Take steps until the residual is under the goal, which is costly and so seldom asked for."""
-    look *= first
-    for residual in islice(residuals, steps):
-        progress.advance(status=f"residual {residual / first:.0e}")
-        if not residual < DIVERGED * first:
-            raise Stalled(f"{name} diverged")
-        if residual <= look:
-            if residual <= (wanted := max(goal(), DEPTH * first)):
-                return
-            look = max(wanted, residual * LOOK_EVERY)
-    raise Stalled(f"{name} did not converge in {steps:,} steps")

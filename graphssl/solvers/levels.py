@@ -9,13 +9,13 @@ from scipy.sparse.linalg import cg
 
 from graphssl._utils.arrays import Array, Sparse, scaled
 from graphssl.multilevel.hierarchy import Hierarchy
-from graphssl.multilevel.scheme import Scheme, project
-from graphssl.solvers.direct import factorisation_seconds, factorised
+from graphssl.multilevel.scheme import project
+from graphssl.solvers.direct import direct_seconds, factorised
 from graphssl.solvers.operator import Operator
-from graphssl.solvers.system import Stalled
 
+BlockSolver = Callable[[Array], Array]
 RELAXATION = 1.9  # over a row's absolute sum. Anything under 2 lowers the energy
-TOP = 300  # nodes that are as quick to factorise as to coarsen further
+TOP_NODES = 300  # that are as quick to factorise as to coarsen further
 
 
 @dataclass(frozen=True)
@@ -24,59 +24,68 @@ class Level:
     free: Array
     step: Array  # of a Jacobi sweep; 0 on the rows that are not free
 
+    @classmethod
+    def of(cls, A: Sparse, free: Array) -> "Level":
+        sums = abs(A) @ np.ones(len(free))
+        return cls(A, free, RELAXATION * free / np.where(free & (sums > 0), sums, 1))
+
 
 class Levels:
-    """An operator's system on each level, in the operator's own order of the nodes."""
+    """An operator's system on each level of a hierarchy of its `ordered_graph`.
 
-    def __init__(self, operator: Operator, scheme: Scheme, keep: Array, enough: int = TOP) -> None:
+    Attributes:
+        levels: Finest first.
+        products: For each interpolation P, the finer level's `A P`.
+        diagonal: What the operator divides the finest level's rows by.
+    """
+
+    def __init__(self, operator: Operator, hierarchy: Hierarchy) -> None:
         system = operator.system
-        graph = operator.ordered_graph
-        shift, free = operator.ordered(system.shift), operator.ordered(system.free)
-        # A fixed node that is kept is an exact boundary on every level.
-        keep = operator.ordered(keep | (~system.free & system.graph.reach(system.free)))
-        self.hierarchy = hierarchy = Hierarchy(graph, keep, scheme, enough)
-        self.diagonal = np.where(free, graph.strengths + shift, 0)
+        shift = operator.in_block_order(system.shift)
+        free = operator.in_block_order(system.free)
+        self.hierarchy = hierarchy
+        self.diagonal = operator.in_block_order(system.diagonal)
+        self.levels: list[Level] = []
+        self.products: list[Sparse] = []
 
+        # The hierarchy has projected L already, so only the shift is left to project.
         mass = diags_array(shift, format="csr") if shift.any() else None
-        self.levels, self.products = [], []
         for k, L in enumerate(hierarchy.laplacians):
-            A = L if mass is None else L + mass
-            sums = abs(A) @ np.ones(len(free))
-            step = RELAXATION * free / np.where(free & (sums > 0), sums, 1)
-            self.levels.append(Level(A, free, step))
-            if k < len(hierarchy.interpolations):
-                P, AP, free = (
-                    hierarchy.interpolations[k],
-                    hierarchy.products[k],
-                    free[hierarchy.coarse[k]],
-                )
-                if mass is not None:
-                    AP, mass = AP + (MP := mass @ P), project(P, MP)
-                self.products.append(AP)
+            self.levels.append(Level.of(L if mass is None else L + mass, free))
+            if k == len(hierarchy.interpolations):
+                break
+            P, AP = hierarchy.interpolations[k], hierarchy.products[k]
+            if mass is not None:
+                MP = mass @ P
+                AP = AP + MP
+                mass = project(P, MP)
+            self.products.append(AP)
+            free = free[hierarchy.coarse[k]]
 
-    def top_solver(self, patience: float) -> Callable[[Array], Array] | None:
-        """An exact solve of the top level, unless that takes over `patience` seconds an entry."""
-        graph, first = self.hierarchy.graphs[-1], self.levels[0].A
-        if len(graph) > 4 * TOP and factorisation_seconds(graph, 1) > 0.05 + patience * first.nnz:
+    def top_solver(self, seconds_an_entry: float) -> BlockSolver | None:
+        """An exact solve of the top level, unless it is slow for the size of the finest one."""
+        top = self.hierarchy.graphs[-1]
+        affordable = 0.05 + seconds_an_entry * self.levels[0].A.nnz
+        if len(top) > 4 * TOP_NODES and direct_seconds(top, 1) > affordable:
             return None
         return self._on_top(lambda A: factorised(A.T).solve)
 
-    def top_iteration(self) -> Callable[[Array], Array]:
-        def solver(A: Sparse) -> Callable[[Array], Array]:
+    def top_iteration(self) -> BlockSolver:
+        """For a top level that is too large to factorise."""
+
+        def solver(A: Sparse) -> BlockSolver:
             return lambda B: np.transpose([cg(A, b, rtol=1e-8)[0] for b in B.T])
 
         return self._on_top(solver)
 
-    def _on_top(
-        self, make: Callable[[Sparse], Callable[[Array], Array]]
-    ) -> Callable[[Array], Array]:
+    def _on_top(self, make_solver: Callable[[Sparse], BlockSolver]) -> BlockSolver:
+        """Give a solver the top level's free rows, scaled so that the diagonal is near 1."""
         top = self.levels[-1]
         rows = np.flatnonzero(top.free)
+        if not len(rows):
+            return np.zeros_like
         scale = np.sqrt(top.step[rows])
-        try:
-            solve = make(scaled(top.A[rows][:, rows], scale, scale)) if len(rows) else np.asarray
-        except RuntimeError:
-            raise Stalled("the coarsest matrix is singular in floating point") from None
+        solve = make_solver(scaled(top.A[rows][:, rows], scale, scale))
 
         def solve_top(B: Array) -> Array:
             X = np.zeros_like(B)

@@ -1,49 +1,129 @@
 """Iterative refinement: the check that every method's answer goes through."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Protocol
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, zeros
+from graphssl._utils.arrays import Array, row_sums, zeros
 from graphssl._utils.progress import Progress
-from graphssl.solvers.choice import Solver, methods
-from graphssl.solvers.system import Allowance, Stalled, System
+from graphssl.solvers.direct import TooLargeToFactorise
+from graphssl.solvers.log import Log
+from graphssl.solvers.operator import Operator
+from graphssl.solvers.system import Stalled, System, Tolerance
 
-PASSES = 12
-ROUNDING = 1e-15
+MOST_PASSES = 12  # of one method
+ROUNDING = 1e-15  # the share of a correction that may be lost when it is added
+
+
+class Method(Protocol):
+    """A way to solve one system, which is set up once and then serves any right side."""
+
+    A: Operator
+    name: str
+    uses_start: bool  # whether a guess at the solution saves it any work
+
+    def approach(self, R: Array, progress: Progress) -> Array:
+        """A rough solution of `A X = R`, with no bound."""
+        ...
+
+    def improve(self, U: Array, R: Array, tolerance: Tolerance, progress: Progress) -> Array:
+        """Add an approximate solution X of `A X = R` to U, and take `A X` from R.
+
+        Returns a bound on the summed error of each row of U. U and R stay consistent if it raises.
+        """
+        ...
+
+
+MethodMaker = Callable[[], Method]
 
 
 class Refiner:
-    """Refines solutions with one choice of solver, and remembers which methods ran."""
+    """One system and the methods for it, each of which is set up only if those before it stall.
 
-    def __init__(self, solver: Solver, progress: Progress) -> None:
-        self.solver, self.progress = solver, progress
-        self.exact = isinstance(solver, str) or solver.exact
-        self.used: dict[str, None] = {}
+    Attributes:
+        method: The one that served last. The next right side starts with it.
+    """
+
+    def __init__(self, system: System, makers: list[MethodMaker], ready: Method | None) -> None:
+        """`ready` is a method that needs no setting up, to try before the others."""
+        self.system = system
+        self.method = ready
+        self._makers = makers
+        self._made = 0
 
     def passes(
-        self, system: System, R: Array, allowance: Allowance
+        self, R: Array, tolerance: Tolerance, log: Log, start: Array | None = None
     ) -> Iterator[tuple[Array, Array]]:
         """Ever better solutions of `A U = R`, each with a bound on each row's error.
 
-        R is used up. This never just ends: when no method can do better, it raises.
+        R is overwritten. This never just ends: when no method can do better, it raises.
         """
-        failures = []
         U = zeros(R, *R.shape)
         error: Array | None = None
-        for make in methods(self.solver, system, R.shape[1], self.progress):
-            try:
-                method = make()
-                for _ in range(PASSES):
+        lost_to_rounding = 0.0
+        failures: list[Exception] = []
+        while True:
+            with self._giving_way(failures):
+                method = self._current_method()
+                if start is not None and error is None and method.uses_start:
+                    lost_to_rounding = _start_from(start, method.A, U, R)
+                    start = None
+                for _ in range(MOST_PASSES):
+                    previous = error
                     with np.errstate(all="ignore"):  # a method that diverges says so itself
-                        before, error = error, method.improve(U, R, allowance)
-                    self.used[method.name] = None
-                    if before is not None:
-                        error += ROUNDING * before  # of the correction just made
+                        error = method.improve(U, R, tolerance, log.progress)
+                    log.used(method.name + method.A.where)
+                    if lost_to_rounding:
+                        error += lost_to_rounding * self.system.free
+                    if previous is not None:  # the correction just made was about that large
+                        error += ROUNDING * previous
                     yield U, error
-                    if before is not None and not error.max() < before.max() / 2:
+                    if previous is not None and not error.max() < previous.max() / 2:
                         break
                 raise Stalled(f"{method.name} stopped short of the accuracy needed")
-            except Stalled as stalled:
-                failures.append(stalled)
-        raise failures[0]
+
+    def improved(self, U: Array, B: Array, log: Log) -> Array:
+        """U, which holds the values of the rows that are not free, moved towards the solution."""
+        failures: list[Exception] = []
+        while True:
+            with self._giving_way(failures), np.errstate(all="ignore"):
+                method = self._current_method()
+                R = B * self.system.inverse_diagonal[:, None] - method.A.apply(U)
+                improved: Array = U + method.approach(R, log.progress)
+                log.used(method.name + method.A.where)
+                return improved
+
+    def _current_method(self) -> Method:
+        if self.method is None:
+            # When all have failed on one right side, the next starts again from the first.
+            position = self._made % len(self._makers)
+            self._made = position + 1
+            self.method = self._makers[position]()
+        return self.method
+
+    @contextmanager
+    def _giving_way(self, failures: list[Exception]) -> Iterator[None]:
+        """Turn to the next method if this one fails. If none is left, raise the first failure."""
+        try:
+            yield
+        except (Stalled, TooLargeToFactorise) as failure:
+            failures.append(failure.with_traceback(None))  # whose frames hold the factors
+            self.method = None
+            if self._made == len(self._makers):
+                raise failures[0] from failures[0].__cause__
+
+
+def _start_from(start: Array, A: Operator, U: Array, R: Array) -> float:
+    """Move U from 0 to `start`, and R with it. Returns the error that rounding may have added.
+
+    A column that would raise the residual stays at 0, so a poor start cannot spoil the answer.
+    """
+    with np.errstate(all="ignore"):
+        start = np.where(A.system.free[:, None], start, 0.0)
+        residual = R - A.apply(start)
+        helps = abs(residual).max(axis=0) < abs(R).max(axis=0)
+    np.copyto(U, start, where=helps)
+    np.copyto(R, residual, where=helps)
+    return ROUNDING * float(row_sums(U).max())

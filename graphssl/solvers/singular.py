@@ -1,4 +1,8 @@
-"""Components with no shift and no fixed row, where L alone is singular: Poisson's equation."""
+"""Components with no shift and no fixed row, where L alone is singular: Poisson's equation.
+
+Grounding one node of each component, which is to hold it at 0, gives a regular system and a true
+error bound. The solution is then moved so that its degree-weighted mean is 0.
+"""
 
 import numpy as np
 
@@ -6,49 +10,57 @@ from graphssl._utils.arrays import Array, largest, zeros
 from graphssl._utils.errors import InputError
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.labels.scores import TIE, TOLERANCE, Scores
+from graphssl.solvers.log import Log
 from graphssl.solvers.refinement import Refiner
+from graphssl.solvers.solver import Solver
 from graphssl.solvers.system import System
 
-FINER = 1e-3  # ties are measured against the whole component, and so are this much narrower
+# Ties and errors are measured against a whole component's largest score, and not a row's own. To
+# make up for that, they are this much narrower.
+NARROWER = 1e-3
+# Moving the mean can double the error, and halve the largest score.
+ERROR_SHARE = NARROWER * TOLERANCE / 4
 
 
-def solve_singular(graph: AffinityGraph, B: Array, rows: Array, refiner: Refiner) -> Scores:
-    """The solution of `L U = B` on `rows` whose degree-weighted mean is 0 in each component."""
-    if graph.directed:
-        raise InputError("A rule that follows edges needs a shift or fixed rows.")
-    part = graph.components
-    count = int(part.max()) + 1
+def grounded_system(graph: AffinityGraph, rows: Array) -> System:
+    """L on these rows, less the heaviest node of each component; of equal ones, the last."""
+    heaviest = graph.strengths == graph.component_maxima(graph.strengths)
+    numbers = graph.row_numbers + 1.0
+    ground = numbers == graph.component_maxima(numbers * heaviest)
+    return System(graph, zeros(graph.strengths, len(graph)), rows & ~ground)
 
-    def total(values: Array) -> Array:
-        return (np.bincount(part, values, count) if count > 1 else values.sum(keepdims=True))[part]
 
-    def top(values: Array) -> Array:
-        if count == 1:
-            return np.asarray(values.max(keepdims=True)[part], like=values)
-        # On the bits, which have the same order: CuPy's maximum.at rounds float64 to float32.
-        tops = zeros(values, count, dtype=np.uint64)
-        np.maximum.at(tops, part, abs(values).view(np.uint64))
-        return tops.view(float)[part]
+def solve_singular(
+    solver: Solver, refiner: Refiner, B: Array, rows: Array, start: Array | None, log: Log
+) -> Scores:
+    """The solution of `L U = B` on `rows`, by a refiner of the `grounded_system`."""
+    system, graph = refiner.system, solver.graph
+    imbalance = abs(graph.component_sums(B)) > 1e-9 * graph.component_sums(abs(B))
+    if (imbalance.any(axis=1) & rows).any():
+        raise InputError("With no shift, the right side must sum to 0 in each component.")
 
-    for column in B.T:
-        if (abs(total(column)) > 1e-9 * total(abs(column)))[rows].any():
-            raise InputError("With no shift, the right side must sum to 0 in each component.")
+    # Each component gets a scale of its own.
+    R = B * system.inverse_diagonal[:, None]
+    _, exponent = np.frexp(graph.component_maxima(largest(R)))
+    exponent = exponent.astype(float)
+    unit = np.exp2(-exponent)[:, None]
+    R *= unit
+    if start is not None:
+        with np.errstate(all="ignore"):  # a start that is far off is not used
+            start = (start - graph.component_sums(start * ~system.free[:, None])) * unit
 
-    # Holding one node of each component at 0 gives a regular system, and a true error bound.
-    number = np.cumsum(np.ones_like(graph.strengths))
-    hubs = (graph.strengths == top(graph.strengths)) * number
-    system = System(graph, zeros(B, len(B)), rows & (number != top(hubs)), B)
-    R = B * system.inverse[:, None]
-    exponent = np.frexp(top(largest(R)))[1].astype(float)
-    R *= np.exp2(-exponent)[:, None]
+    def tolerance(best: Array) -> Array:
+        return np.where(rows, ERROR_SHARE * graph.component_maxima(best), np.inf)
 
-    # Moving the mean can double the error, and halve the largest score.
-    share = FINER * TOLERANCE / 4
-    for U, error in refiner.passes(system, R, lambda best: share * top(best)):
-        if not refiner.exact or (error <= share * top(largest(U))).all():
-            break
-    weights = graph.degrees / top(graph.degrees)
-    weights /= total(weights)
-    for column in U.T:
-        column -= total(weights * column)
-    return Scores(U, exponent, FINER * TIE * top(largest(U)), 2 * top(error))
+    if solver.exact:
+        for U, error in refiner.passes(R, tolerance, log, start):
+            if (error <= tolerance(largest(U))).all():
+                break
+    else:
+        U, error = solver.single_pass(system, B).solve(R, None, log)
+
+    weights = graph.degrees / graph.component_maxima(graph.degrees)
+    weights /= graph.component_sums(weights[:, None])[:, 0]
+    U -= graph.component_sums(weights[:, None] * U)
+    tie = NARROWER * TIE * graph.component_maxima(largest(U))
+    return Scores(U, exponent, tie, 2 * graph.component_maxima(error * rows))

@@ -1,62 +1,32 @@
-"""The `solve` that a rule is given."""
+"""The `solve` that a rule is given, and the systems that it prepares."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from graphssl._utils.arrays import Array, moved, on_gpu, row_sums, zeros
 from graphssl._utils.errors import InputError
+from graphssl._utils.options import check_count
 from graphssl._utils.progress import Progress
 from graphssl._utils.threads import interruptibly
-from graphssl.graph.affinity import AffinityGraph
 from graphssl.labels.scores import Scores
-from graphssl.solvers.choice import Solver, may_block
-from graphssl.solvers.refinement import Refiner
-from graphssl.solvers.rounds import Rounds
-from graphssl.solvers.singular import solve_singular
-from graphssl.solvers.system import System
+from graphssl.solvers.choice import may_block
+from graphssl.solvers.log import Log, SolvedSystem
+from graphssl.solvers.transposed import AnyEquation
+from graphssl.solvers.workspace import Workspace
 
 T = TypeVar("T")
-
-
-class Posed(NamedTuple):
-    """A system that was solved, with only the size of each row of its right side."""
-
-    sizes: Array
-    shift: Array
-    fixed: Array
 
 
 class Solve:
     """Solves systems on one graph, with the solver that the user chose."""
 
-    def __init__(self, graph: AffinityGraph, solver: Solver, progress: Progress) -> None:
-        self._graph, self._refiner = graph, Refiner(solver, progress)
-        self.used = self._refiner.used
-        self.notes: dict[str, Any] = {}
-        self.converged = self._refiner.exact
-        self.progress = progress
-        self.last: Posed | None = None  # the last system, and the bound on its error
-        self.bound: float | None = None
-
-    def note(self, **choices: Any) -> None:
-        """Add what the rule chose for itself to the report's options."""
-        self.notes |= choices
-
-    def forget(self) -> None:
-        """Leave what was solved so far out of the report, as after trying several rules."""
-        self.notes.clear()
-        self.used.clear()
-        self.last = self.bound = None
-
-    def approximate(self, steps: Iterable[T], name: str) -> Iterator[T]:
-        """Count the steps of a rule's own iteration, and report that it did not converge."""
-        self.used[name], self.converged = None, False
-        for step in steps:
-            self.progress.advance()
-            yield step
+    def __init__(self, workspace: Workspace, log: Log) -> None:
+        self._workspace = workspace
+        self._log = log
 
     def __call__(
         self, B: Array, *, shift: Array | float = 0.0, fixed: Array | None = None
@@ -71,47 +41,179 @@ class Solve:
         In a component with no shift and no fixed row, B must sum to 0, and U is the solution whose
         degree-weighted mean is 0.
         """
-        B, shift, fixed = checked_system(self._graph.strengths, B, shift, fixed)
-        self.last = Posed(row_sums(B), shift, fixed)
-        work = partial(self._solve, B, *self.last)
-        blocks = may_block(self._refiner.solver, self._graph, B.shape[1])
-        U = interruptibly(work, partial(self.progress.advance, 0)) if blocks else work()
-        self.bound = U.bound
-        return U
+        return self.prepare(shift=shift, fixed=fixed).solve(B)
 
-    def _solve(self, B: Array, sizes: Array, shift: Array, fixed: Array) -> Scores:
-        graph = self._graph
-        live = graph.reach(sizes > 0)  # the solution is 0 everywhere else
-        held = live if shift.min() > 0 else live & graph.reach(fixed | (shift > 0))
-        if (held == live).all():
-            return self._held(B, shift, fixed, held)
-        floating = solve_singular(graph, B, live & ~held, self._refiner)
-        if not held.any():
-            return floating
-        parts = vars(self._held(B, shift, fixed, held)).values(), vars(floating).values()
-        return Scores(*(np.where(held, a.T, b.T).T for a, b in zip(*parts, strict=True)))
+    def prepare(
+        self,
+        *,
+        shift: Array | float = 0.0,
+        fixed: Array | None = None,
+        weights: Array | None = None,
+        solves: int = 1,
+    ) -> "PreparedSystem":
+        """A system that is set up once, to be solved for many right sides.
 
-    def _held(self, B: Array, shift: Array, fixed: Array, rows: Array) -> Scores:
-        system = System(self._graph, shift, rows & ~fixed, B)
-        if B.min() >= 0:
-            return Rounds(system, B, fixed, self._refiner).solve()
-        # The two signs are solved apart, since the size of a difference says nothing of its error.
-        signs = np.concatenate([np.maximum(B, 0), np.maximum(-B, 0)], axis=1)
-        c = B.shape[1]
-        return (
-            Rounds(system, signs, fixed, self._refiner).solve().map(lambda U: U[:, :c] - U[:, c:])
+        Args:
+            shift: As for `solve`.
+            fixed: As for `solve`.
+            weights: In place of the graph's own, one for each entry of `graph.weights.data`.
+            solves: About how many right sides there will be. With many, `solver="auto"` is
+                readier to factorise.
+        """
+        check_count("solves", solves, 1)
+        return PreparedSystem(self._workspace, self._log, shift, fixed, weights, solves)
+
+    def approximate(self, steps: Iterable[T], name: str) -> Iterator[T]:
+        """Count the steps of a rule's own iteration. It has not converged until `finish` says."""
+        self._log.used(name)
+        self._log.iterated = True
+        self._log.converged = False
+        for step in steps:
+            self._log.progress.advance()
+            yield step
+
+    def finish(self, *, converged: bool) -> None:
+        """Say whether the scores are what the rule defines, where the core cannot know."""
+        self._log.converged = bool(converged)
+
+    def note(self, **choices: Any) -> None:
+        """Add what the rule chose for itself to the report. It changes no option."""
+        self._log.notes |= choices
+
+    def keep(self, **options: Any) -> None:
+        """Hold these choices when the rule is run again with some of the labels hidden.
+
+        Each that has the name of one of the rule's options is then given to it as that option.
+        """
+        self._log.kept_options |= options
+
+    def forget(self) -> None:
+        """Leave what was solved so far out of the report, as after trying several rules."""
+        self._log.clear()
+
+
+class PreparedSystem:
+    """`L + diag(shift)` with some rows fixed, as `solve.prepare` returns it.
+
+    Its factors, hierarchy and certificate are made at the first solve, and serve the later ones.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        log: Log,
+        shift: Array | float,
+        fixed: Array | None,
+        weights: Array | None,
+        solves: int,
+        earlier: AnyEquation | None = None,
+    ) -> None:
+        self._workspace = workspace
+        self._log = log
+        self._like = like = workspace.solver.graph.strengths
+        # These are copies, so the rule is free to change its own arrays.
+        shift, fixed = checked_shift(shift, like), checked_fixed(fixed, like)
+        self._weights = None if weights is None else _real("weights", weights, like).copy()
+        self._equation = workspace.equation(shift, fixed, self._weights, solves, earlier)
+
+    def solve(self, B: Array, *, start: Scores | Array | None = None) -> Scores:
+        """The solution for the right side B, which is n x c, to the same accuracy as `solve`'s.
+
+        `start` is a guess at it, such as an earlier answer. It can save an iteration many steps,
+        most of all where B is nonnegative, and a poor one does no harm.
+        """
+        equation, log = self._equation, self._log
+        B = checked_block("right side", B, self._like)
+        guess = None if start is None else self._checked_start(start, B)
+        look_ahead = self._workspace.look_ahead
+        log.last_system = SolvedSystem(row_sums(B), equation.shift, equation.fixed, self._weights)
+
+        def work() -> Scores:
+            if guess is None and look_ahead:
+                return equation.solve(B, log, look_ahead.start(equation, B, log))
+            return equation.solve(B, log, guess)
+
+        return self._run(work, B)
+
+    def improve(self, B: Array, start: Scores | Array) -> Array:
+        """Plain numbers that are nearer to the solution than `start` is, with nothing proved.
+
+        This is far quicker than `solve`, and is enough for the early steps of an outer iteration.
+        """
+        B = checked_block("right side", B, self._like)
+        return self._run(
+            partial(self._equation.improve, B, self._log, self._checked_start(start, B)), B
         )
 
+    def reweighted(self, weights: Array, *, shift: Array | float | None = None) -> "PreparedSystem":
+        """This system with other weights on the same edges, and if given, another shift.
 
-def checked_system(like: Array, B: Any, shift: Any, fixed: Any) -> tuple[Array, Array, Array]:
+        There is one weight for each entry of `graph.weights.data`. The new system keeps the order
+        of the nodes, and the factors or the hierarchy for as long as they still help.
+        """
+        old = self._equation
+        shift = old.shift if shift is None else shift
+        return PreparedSystem(self._workspace, self._log, shift, old.fixed, weights, 1, old)
+
+    def _checked_start(self, start: Scores | Array, B: Array) -> Array:
+        values = start.values if isinstance(start, Scores) else start
+        values = checked_block("start", values, self._like)
+        if values.shape != B.shape:
+            raise InputError(f"start needs the shape of B, {B.shape}, not {values.shape}.")
+        return values
+
+    def _run(self, work: Callable[[], T], B: Array) -> T:
+        self._log.solves += 1
+        solver = self._equation.solver
+        if may_block(solver.choice, solver.graph, B.shape[1]):
+            return interruptibly(work, partial(self._log.progress.advance, 0))
+        return work()
+
+
+@contextmanager
+def solving(workspace: Workspace, task: str) -> Iterator[Solve]:
+    """A `Solve` for work that is not a rule's, with a progress line."""
+    with Progress(task) as progress:
+        yield Solve(workspace, Log(progress))
+
+
+# Each check is given an array `like` with one entry a node, on the device that the graph is on.
+
+
+def checked_block(name: str, block: Any, like: Array) -> Array:
+    block = _real(name, block, like)
     n = len(like)
-    B = np.asarray(B, float, order="C" if on_gpu(like) else "F", like=like)
-    shift = moved(shift, like, float)
-    fixed = zeros(like, n, dtype=bool) if fixed is None else moved(fixed, like)
-    if B.ndim != 2 or len(B) != n or not B.size or not np.isfinite(B).all():
-        raise InputError(f"solve needs a finite right side with {n:,} rows and 2 dimensions.")
+    if block.ndim != 2 or len(block) != n or not block.size:
+        raise InputError(
+            f"solve needs a {name} with {n:,} rows and 2 dimensions, not the shape {block.shape}."
+        )
+    if not np.isfinite(block).all():
+        raise InputError(f"solve needs a finite {name}.")
+    return np.asarray(block, order="C" if on_gpu(like) else "F", like=like)
+
+
+def checked_shift(shift: Any, like: Array) -> Array:
+    shift = _real("shift", shift, like)
+    n = len(like)
     if shift.shape not in ((), (n,)) or not (shift.min() >= 0 and shift.max() < np.inf):
         raise InputError(f"solve needs a finite shift of 0 or more: one number, or {n:,}.")
-    if fixed.shape != (n,) or fixed.dtype != bool:
+    return np.asarray(zeros(like, n) + shift, like=like)
+
+
+def checked_fixed(fixed: Any, like: Array) -> Array:
+    n = len(like)
+    if fixed is None:
+        return zeros(like, n, dtype=bool)
+    mask = moved(fixed, like)
+    if mask.shape != (n,) or mask.dtype != bool:
         raise InputError(f"solve needs fixed to be a mask of {n:,} booleans.")
-    return B, shift if shift.ndim else shift + zeros(like, n), fixed
+    return mask.copy()
+
+
+def _real(name: str, values: Any, like: Array) -> Array:
+    try:
+        return moved(values, like, float)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"solve needs its {name} as an array of numbers, not as {type(values).__name__}."
+        ) from None

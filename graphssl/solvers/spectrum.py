@@ -65,10 +65,10 @@ def smoothest(A: Operator, scheme: Scheme, count: int, progress: Progress) -> Ar
 
 def _times(A: Operator, M: Multiplier, X: Array) -> Array:
     Y = np.empty_like(X)
-    for panel in A.panels(X.shape[1]):
-        block = np.ascontiguousarray(X[:, panel])
+    for group in A.column_groups(X.shape[1]):
+        block = np.ascontiguousarray(X[:, group])
         M(block, result := np.empty_like(block), 0.0)
-        Y[:, panel] = result
+        Y[:, group] = result
     return Y
 
 
@@ -76,14 +76,14 @@ def _filtered(A: Operator, walk: Array, X: Array, cut: float, degree: int) -> Ar
     """A Chebyshev polynomial of `D⁻¹L`, which stays under 1 from `cut` to 2 and soars below."""
     middle, half = (2 + cut) / 2, (2 - cut) / 2
     twice = A.multiplier(walk * (-2 / half), np.full(len(X), 2 * middle / half))
-    for panel in A.panels(X.shape[1]):
-        older = np.ascontiguousarray(X[:, panel])
+    for group in A.column_groups(X.shape[1]):
+        older = np.ascontiguousarray(X[:, group])
         twice(older, newer := np.empty_like(older), 0.0)
         newer /= 2
         for _ in range(degree - 1):
             twice(newer, older, -1.0)
             older, newer = newer, older
-        X[:, panel] = newer
+        X[:, group] = newer
     return X
 
 

@@ -1,8 +1,8 @@
-"""One linear system, and what a method for it must offer."""
+"""The matrix of one linear system, and the bound on the error of a solution."""
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Protocol, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from graphssl._utils.arrays import Array
 from graphssl._utils.errors import SolverError
 from graphssl.graph.affinity import AffinityGraph
 
-# From each row's largest score, the error that the row may have.
-Allowance: TypeAlias = Callable[[Array], Array]
+# A function from each row's largest score to the error that the row may have.
+Tolerance: TypeAlias = Callable[[Array], Array]
 
 
 class Stalled(SolverError):
@@ -30,43 +30,56 @@ class System:
 
     Every row is divided by its diagonal entry, and A means that scaled matrix. Residuals then have
     the units of the solution, however large or small the weights are.
+
+    The shift is 0 or more, except in a transposed system. Either way A⁻¹ has no negative entry.
     """
 
-    def __init__(
-        self, graph: AffinityGraph, shift: Array, free: Array, B: Array | None = None
-    ) -> None:
-        self.graph, self.shift, self.free = graph, shift, free
-        self.B = B  # the rule's right side, whose nonzero rows are the labelled nodes
-        self.boundary: Array | None = None  # the fixed rows' values, for the single pass
+    def __init__(self, graph: AffinityGraph, shift: Array, free: Array) -> None:
+        self.graph = graph
+        self.shift = shift
+        self.free = free
         diagonal = np.where(free, graph.strengths + shift, 1.0)
         if diagonal.min() < 1e-305:
             raise Stalled(f"a node's weights add up to only {diagonal.min():.0e}")
-        self.inverse = free / diagonal
+        self.inverse_diagonal = free / diagonal  # 0 on the rows that are held
+
+    @property
+    def diagonal(self) -> Array:
+        """What each free row was divided by, and 0 for the others."""
+        return np.where(self.free, self.graph.strengths + self.shift, 0.0)
 
     @property
     def damping(self) -> Array:
         """A lower bound on A·1: the chance that a walk dies at each step."""
-        return np.where(self.free, self.shift * self.inverse, 1.0)
+        return np.where(self.free, self.shift * self.inverse_diagonal, 1.0)
 
     @cached_property
     def least_damping(self) -> float:
         return float(self.damping.min())
 
-
-class Method(Protocol):
-    name: str
-
-    def improve(self, U: Array, R: Array, allowance: Allowance) -> Array:
-        """Add an approximate solution X of `A X = R` to U, and take `A X` from R.
-
-        Returns a bound on the summed error of each row of U. U and R stay consistent if it raises.
-        """
-        ...
+    @cached_property
+    def decay(self) -> float:
+        """The least share by which each step of plain propagation lowers the error."""
+        if self.least_damping >= 0:
+            return self.least_damping
+        # In a transposed system it is the columns of the walk's matrix that sum to less than 1.
+        column_sums = self.graph.weights.T @ self.inverse_diagonal
+        return max(1 - float(column_sums.max()), 0.0)
 
 
-def error_bound(residual: Array, v: Array, Av: Array, free: Array) -> Array:
-    """Bound `A⁻¹ residual` by a multiple of any v with `A v > 0`, since `A⁻¹ >= 0`."""
-    Av = np.where(free, Av, 1.0)
-    if not Av.min() > 0:
-        raise Stalled("part of the graph is attached too weakly to the labels")
-    return np.asarray((residual / Av).max() * v * free, like=v)
+class Certificate:
+    """A vector v with `A v > 0` on the free rows, which turns a residual into an error bound.
+
+    If the residual is at most `t A v`, then the error is at most `t v`, because `A⁻¹ >= 0`.
+    """
+
+    def __init__(self, v: Array, Av: Array, free: Array) -> None:
+        self.v = v * free
+        self.Av = np.where(free, Av, 1.0)
+        if not self.Av.min() > 0:
+            raise Stalled("part of the graph is attached too weakly to the labels")
+
+    def error_bound(self, residual: Array) -> Array:
+        """For each row, a bound on `A⁻¹ residual`."""
+        bound: Array = (residual / self.Av).max() * self.v
+        return bound

@@ -7,10 +7,11 @@ from typing import Any
 from graphssl._utils.options import check_share
 from graphssl.graph.inputs import as_graph
 from graphssl.inference.labelling import warn_unreached
-from graphssl.inference.problem import Method, Rule
+from graphssl.inference.problem import Problem
 from graphssl.inference.result import Result
+from graphssl.inference.settings import Rule, RuleSettings
 from graphssl.labels.reading import Unset, read_labels
-from graphssl.solvers.choice import Solver
+from graphssl.solvers.choice import SolverChoice
 
 
 def classify(
@@ -21,7 +22,7 @@ def classify(
     features: Any = None,
     priors: Any = None,
     min_confidence: float = 0.0,
-    solver: Solver = "auto",
+    solver: SolverChoice = "auto",
     weight: Hashable | None = "weight",
     self_loops: bool = False,
     unlabeled: object = Unset.UNSET,
@@ -54,11 +55,12 @@ def classify(
     {0: 'red', 1: 'red', 2: 'blue', 3: 'blue'}
     """
     started = time.perf_counter()
-    method = Method.of(G, rule, solver, options | {"features": features})
+    settings = RuleSettings.checked(G, rule, solver, options | {"features": features})
     check_share("min_confidence", min_confidence)
-    given = as_graph(G, weight, self_loops, gpu=method.solver == "gpu")
-    problem = method.pose(G, given, read_labels(labels, given.nodes, G, unlabeled), priors)
-    result = Result(G, given, problem, min_confidence)
+    given = as_graph(G, weight, self_loops, gpu=settings.on_gpu)
+    known = read_labels(labels, given.nodes, G, unlabeled)
+    problem = Problem.posed(settings, G, given, known, priors)
+    result = Result(problem, problem.answer(), min_confidence)
     result.report.seconds = time.perf_counter() - started
     warn_unreached(result.reached, "are not reached by any label")
     return result

@@ -16,7 +16,7 @@ from graphssl._utils.threads import serial_blas
 from graphssl.graph.inputs import undirected_on_host
 from graphssl.inference.labelling import Labelling
 from graphssl.multilevel.scheme import NameOrFunction, Scheme
-from graphssl.solvers.choice import Choice
+from graphssl.solvers.solver import Solver
 from graphssl.solvers.spectrum import smoothest
 from graphssl.solvers.system import System
 
@@ -71,7 +71,7 @@ def cluster(
     require_memory(64 * n * (k + 8), f"{k:,} clusters of {n:,} nodes", "Ask for fewer.")
     with serial_blas(), Progress("clustering") as progress:
         system = System(graph, graph.degrees, np.ones(n, bool))  # only for its block operations
-        X = smoothest(Choice(system, k, progress, gpu=False).operator, scheme, k, progress)
+        X = smoothest(Solver(graph).operator(system, k), scheme, k, progress)
         return Clustering(graph.nodes, *k_means(X / abs(X).max(), graph.components))
 
 

@@ -11,7 +11,8 @@ from graphssl._utils.errors import InputError
 from graphssl._utils.options import check_count
 from graphssl._utils.summary import Summary
 from graphssl.graph.inputs import as_graph
-from graphssl.inference.problem import Method, Problem, Rule
+from graphssl.inference.problem import Problem
+from graphssl.inference.settings import Rule, RuleSettings
 from graphssl.labels.reading import Unset, read_labels
 from graphssl.plugin.registry import resolve
 
@@ -106,15 +107,15 @@ def evaluate(
             raise InputError("None of these rules has a use for features.")
         for call in users:
             call.setdefault("features", features)
-    methods = {name: _method(G, call) for name, call in calls.items()}
+    settings = {name: _settings(G, call) for name, call in calls.items()}
     given = as_graph(G, weight, self_loops)
     known = read_labels(labels, given.nodes, G, unlabeled)
     sizes = np.bincount(on_host(known.columns))
     if sizes.max() < 2:
         raise InputError("No class has two labels, so none can be hidden and got back.")
     scores = {
-        name: _score(method.pose(G, given, known, calls[name]["priors"]), folds)
-        for name, method in methods.items()
+        name: _score(Problem.posed(settings[name], G, given, known, call["priors"]), folds)
+        for name, call in calls.items()
     }
     return Evaluation(scores, calls, int(sizes[sizes > 1].sum()))
 
@@ -146,9 +147,9 @@ def _name(entry: dict[str, Any]) -> str:
     return f"{rule}({', '.join(options)})" if options else rule
 
 
-def _method(G: Any, call: dict[str, Any]) -> Method:
+def _settings(G: Any, call: dict[str, Any]) -> RuleSettings:
     options = {k: v for k, v in call.items() if k not in ("rule", "solver", "priors")}
-    return Method.of(G, call["rule"], call.get("solver", "auto"), options)
+    return RuleSettings.checked(G, call["rule"], call.get("solver", "auto"), options)
 
 
 def _score(problem: Problem, folds: int) -> Score:

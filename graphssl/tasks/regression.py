@@ -1,21 +1,26 @@
-"""Real values, spread as the shares of two classes."""
+"""Real values, spread as soft labels."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, on_host
+from graphssl._utils.arrays import Array, moved, on_host, row_sums
 from graphssl._utils.errors import InputError
+from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.inputs import as_graph
 from graphssl.inference.labelling import by_node, warn_unreached
-from graphssl.inference.problem import Method, Rule
+from graphssl.inference.problem import Problem
 from graphssl.inference.report import Report
 from graphssl.inference.result import Result
+from graphssl.inference.settings import Rule, RuleSettings
 from graphssl.labels.reading import Labels, entries, missing
-from graphssl.solvers.choice import Solver
+from graphssl.solvers.choice import SolverChoice
+
+ACCURACY = 1e-3  # of a mean, beside the mean distance of its values from the origin
 
 
 class Regression:
@@ -50,7 +55,7 @@ def regress(
     values: Any,
     *,
     rule: Rule = "harmonic",
-    solver: Solver = "auto",
+    solver: SolverChoice = "auto",
     weight: Hashable | None = "weight",
     self_loops: bool = False,
     **options: Any,
@@ -64,25 +69,76 @@ def regress(
     >>> regress(nx.path_graph(4), {0: -3.0, 3: 3.0}).array.round(6).tolist()
     [-3.0, -1.0, 1.0, 3.0]
     """
-    method = Method.of(G, rule, solver, options)
-    given = as_graph(G, weight, self_loops, gpu=method.solver == "gpu")
+    settings = RuleSettings.checked(G, rule, solver, options)
+    if not settings.plugin.declared("linear", True):
+        raise _no_mean(settings, "is not linear in the labels")
+    given = as_graph(G, weight, self_loops, gpu=settings.on_gpu)
     rows, known = _read(values, given.nodes, G)
-    middle, half = known.max() / 2 + known.min() / 2, known.max() / 2 - known.min() / 2
-    signed = np.clip((known - middle) / (half or 1), -1, 1)
-    soft = np.stack([1 - signed, 1 + signed], axis=1) / 2
-    labels = Labels(["low", "high"], rows, soft.argmax(axis=1), soft)
-    result = Result(G, given, method.pose(G, given, labels))
-    if result.scores.min() < 0:
-        raise InputError(
-            f"The rule {method.plugin.name!r} has signed scores, so it gives no weighted mean. "
-            "Use 'harmonic', 'commute', 'consistency', 'laplacian' or 'lnp'."
-        )
-    low, high = on_host(result.probabilities).T
-    array = np.where(on_host(result.reached), middle + half * (high - low), np.nan)
-    array = np.clip(array, known.min(), known.max())
+    result, array = _weighted_means(settings, G, given, rows, known)
     array[rows] = known
     warn_unreached(result.reached, "are not reached by any value")
     return Regression(result, array)
+
+
+def _weighted_means(
+    settings: RuleSettings, G: Any, given: AffinityGraph, rows: Array, known: Array
+) -> tuple[Result, Array]:
+    """Each value becomes a soft label, whose shares the rule then averages.
+
+    A value is `origin + unit * (above - below)`, with an origin and a unit for each component, and
+    a last share that brings the sum to 1. The origin is as near to 0 as the component's values
+    come, so that neither a common offset nor one huge value costs the others their digits.
+    """
+    component = on_host(given.components)
+    lowest, highest = _ranges(component, rows, known)
+    origin = np.clip(0.0, lowest, highest)
+    unit = np.maximum(highest - origin, origin - lowest)
+    offsets = (known - origin[rows]) / np.where(unit > 0, unit, 1.0)[rows]
+    signs = np.array([1.0, -1.0] if offsets.min() < 0 else [1.0])
+    sizes = np.maximum(offsets[:, None] * signs, 0)
+
+    soft = np.column_stack([sizes, 1 - abs(offsets)])
+    labels = Labels(list(range(soft.shape[1])), rows, soft.argmax(axis=1), soft)
+    problem = Problem.posed(settings, G, given, labels)
+    workspace = problem.workspace()
+    answer = problem.answer(workspace)
+    scores = answer.scores.on_host()
+    if scores.rows.min() < 0:
+        raise _no_mean(settings, "has signed scores")
+    total = np.maximum(row_sums(scores.rows), np.finfo(float).tiny)[:, None]
+    shares = scores.rows[:, :-1] / total
+
+    # A row's error is small beside its largest score. If that is the last share, as it is far from
+    # the largest values, the other shares need a solve of their own to be accurate.
+    allowed = ACCURACY * row_sums(scores.rows[:, :-1])
+    if sizes.any() and scores.error is not None and (scores.error > allowed).any():
+        alone = replace(
+            problem.seeds, soft=moved(np.column_stack([sizes, 0 * known]), problem.seeds.rows)
+        )
+        finer = replace(problem, seeds=alone).answer(workspace).scores.on_host()
+        with np.errstate(under="ignore"):
+            rescale = np.exp2(np.minimum(finer.exponent - scores.exponent, 1000))[:, None]
+            shares = finer.rows[:, :-1] / total * rescale
+
+    means = np.clip(origin + unit * (shares @ signs), lowest, highest)
+    result = Result(problem, answer)
+    return result, np.where(on_host(result.reached), means, np.nan)
+
+
+def _ranges(component: Array, rows: Array, known: Array) -> tuple[Array, Array]:
+    """For each node, the lowest and the highest value in its component, or 0 if it has none."""
+    lowest, highest = np.zeros((2, component.max() + 1))
+    lowest[component[rows]] = highest[component[rows]] = known
+    np.minimum.at(lowest, component[rows], known)
+    np.maximum.at(highest, component[rows], known)
+    return lowest[component], highest[component]
+
+
+def _no_mean(settings: RuleSettings, cause: str) -> InputError:
+    return InputError(
+        f"The rule {settings.plugin.name!r} {cause}, so it gives no weighted mean. "
+        "Use 'harmonic', 'wnll', 'commute', 'consistency', 'laplacian' or 'lnp'."
+    )
 
 
 def _read(values: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, Array]:

@@ -8,13 +8,13 @@ import numpy as np
 from graphssl._utils.arrays import Array, on_host, parts
 from graphssl._utils.memory import require_memory
 from graphssl._utils.options import check_count
-from graphssl._utils.progress import Progress
-from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.inputs import undirected_on_host
-from graphssl.inference.problem import Method
+from graphssl.inference.problem import Problem
+from graphssl.inference.settings import RuleSettings
 from graphssl.labels.decision import probabilities
 from graphssl.labels.reading import NoLabels, Unset, read_labels
-from graphssl.solvers.solve import Solve
+from graphssl.solvers.solve import solving
+from graphssl.solvers.workspace import Workspace
 
 PROBES = 50  # random signals, whose diffusion gives each node a position
 CANDIDATES, WITNESSES = 2000, 2000  # at least so many nodes are offered, and stand for the rest
@@ -39,7 +39,8 @@ def suggest(
     """
     check_count("count", count)
     graph = undirected_on_host(G, weight)
-    covered, doubt = _known(G, graph, labels, unlabeled)
+    workspace = Workspace(graph)  # the two solves share an ordering and a hierarchy
+    covered, doubt = _known(G, workspace, labels, unlabeled)
     free = np.setdiff1d(np.arange(len(graph)), covered)
     if not (count := min(count, len(free))):
         return []
@@ -49,7 +50,7 @@ def suggest(
     witnesses = rng.permutation(len(graph))[: max(WITNESSES, 2 * count)]
     need = 40 * PROBES * len(graph) + 12 * len(offered) * len(witnesses)
     require_memory(need, f"Choosing {count:,} of {len(graph):,} nodes", "Ask for fewer at a time.")
-    X = _positions(graph, rng)
+    X = _positions(workspace, rng)
 
     def likeness(rows: Array) -> Array:
         joined = graph.components[rows, None] == graph.components[witnesses]
@@ -73,26 +74,29 @@ def suggest(
     return chosen
 
 
-def _known(G: Any, graph: AffinityGraph, labels: Any, unlabeled: object) -> tuple[Array, Array]:
+def _known(G: Any, workspace: Workspace, labels: Any, unlabeled: object) -> tuple[Array, Array]:
     """The labelled rows, and for each node how much it would matter to learn its class."""
+    graph = workspace.solver.graph
     doubt = np.ones(len(graph))
     try:
         known = read_labels({} if labels is None else labels, graph.nodes, G, unlabeled)
     except NoLabels:
         return np.empty(0, np.intp), doubt
     if len(known.classes) > 1:
-        answer = Method.of(graph, "auto", "auto", {}).pose(G, graph, known).answer()
+        settings = RuleSettings.checked(graph, "auto", "auto", {})
+        answer = Problem.posed(settings, graph, graph, known).answer(workspace)
         confidence = probabilities(answer.scores, answer.seeds).max(axis=1) * (answer.columns >= 0)
         doubt = 1.1 - np.searchsorted(np.sort(confidence), confidence) / len(graph)
     return on_host(known.rows), doubt
 
 
-def _positions(graph: AffinityGraph, rng: np.random.Generator) -> Array:
+def _positions(workspace: Workspace, rng: np.random.Generator) -> Array:
     """Rows of length 1, which are alike for nodes that a long walk confuses."""
+    graph = workspace.solver.graph
     degrees = graph.degrees / graph.degrees.max()
     noise = rng.random((PROBES, len(graph))).T * np.sqrt(degrees)[:, None] * graph.degrees.max()
-    with Progress("placing nodes") as progress:
-        U = Solve(graph, "auto", progress)(noise, shift=graph.walk_shift(0.99)).values
+    with solving(workspace, "placing nodes") as solve:
+        U = solve(noise, shift=graph.walk_shift(0.99)).values
     X = graph.average(U) + (graph.strengths == 0)[:, None] * U
     X -= X.mean(axis=1, keepdims=True)
     X -= degrees @ X / degrees.sum()

@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, on_host
+from graphssl._utils.arrays import Array, moved, on_host
 from graphssl._utils.errors import InputError
 from graphssl._utils.memory import require_memory
 from graphssl.graph.inputs import as_graph
 from graphssl.inference.labelling import by_node, warn_unreached
-from graphssl.inference.problem import Method, Rule
+from graphssl.inference.problem import Problem
 from graphssl.inference.result import Result
+from graphssl.inference.settings import Rule, RuleSettings
 from graphssl.labels.reading import Labels, entries, in_order, missing
-from graphssl.solvers.choice import Solver
+from graphssl.solvers.choice import SolverChoice
 
 
 class Tagging:
@@ -57,7 +58,7 @@ def tag(
     labels: Any,
     *,
     rule: Rule = "auto",
-    solver: Solver = "auto",
+    solver: SolverChoice = "auto",
     weight: Hashable | None = "weight",
     self_loops: bool = False,
     **options: Any,
@@ -68,21 +69,26 @@ def tag(
     >>> sorted(tag(nx.barbell_graph(4, 0), {0: {"art", "jazz"}, 7: {"art"}}).labels[1])
     ['art', 'jazz']
     """
-    method = Method.of(G, rule, solver, options)
-    given = as_graph(G, weight, self_loops, gpu=method.solver == "gpu")
+    settings = RuleSettings.checked(G, rule, solver, options)
+    given = as_graph(G, weight, self_loops, gpu=settings.on_gpu)
     known = _read(labels, given.nodes, G)
     if not (classes := in_order(list(set().union(*known.values())))):
         raise InputError("No node has a tag. Give at least one.")
     what = f"Scores for {len(given):,} nodes and {len(classes):,} tags"
     require_memory(80 * len(given) * len(classes), what, "Leave out rare tags.")
-    rows, results = np.array(list(known)), []
-    if hasattr(G, "nnz"):  # once, and not in each result
-        G = given = given.copy()
-    for name in classes:
-        columns = np.array([name in tags for tags in known.values()], np.intp)
-        problem = method.pose(G, given, Labels([False, True], rows, columns))
-        method = replace(method, options=problem.method.options)  # so features are read once
-        results.append(Result(G, given, problem))
+    rows = np.array(list(known))
+    nobody = Labels([False, True], rows, np.zeros(len(rows), np.intp))
+    untagged = Problem.posed(settings, G, given, nobody).owned()
+
+    # The same nodes are labelled for every tag, so a rule asks for the same system each time.
+    workspace = untagged.workspace()
+    has_tag = np.array([[name in tags for name in classes] for tags in known.values()], np.intp)
+    workspace.expect(untagged.seeds.rows, has_tag)
+    results = []
+    for columns in has_tag.T:
+        seeds = replace(untagged.seeds, columns=moved(columns, untagged.seeds.rows))
+        problem = replace(untagged, seeds=seeds)
+        results.append(Result(problem, problem.answer(workspace)))
     warn_unreached(results[0].reached, "are not reached by any label")
     return Tagging(classes, results)
 

@@ -9,10 +9,10 @@ from scipy.linalg import lapack
 from graphssl._utils.arrays import Array, Sparse, largest, parts
 from graphssl._utils.errors import InputError, SolverError
 from graphssl._utils.memory import require_memory
-from graphssl._utils.progress import Progress
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.labels.reading import rows_of
-from graphssl.solvers.solve import Solve
+from graphssl.solvers.solve import solving
+from graphssl.solvers.workspace import Workspace
 
 AT_ONCE = 20  # columns
 WORST_CONDITION = 1e11  # leaves five digits
@@ -74,10 +74,11 @@ def solved_entries(
     """Row `rows[..., e]` of the solution for `keys[e]`, and its error. Each key is solved once."""
     distinct, column = np.unique(keys, return_inverse=True)
     column, entries, errors = column.reshape(keys.shape), np.zeros(rows.shape), np.zeros(rows.shape)
-    with Progress("solving") as progress:
-        solve = Solve(graph, "auto", progress)
-        for part in parts(len(distinct), AT_ONCE):
-            U = solve(right_side(distinct[part]), shift=shift)
+    batches = parts(len(distinct), AT_ONCE)
+    with solving(Workspace(graph), "solving") as solve:
+        system = solve.prepare(shift=shift, solves=max(len(batches), 1))
+        for part in batches:
+            U = system.solve(right_side(distinct[part]))
             assert U.error is not None
             here = (part.start <= column) & (column < part.stop)
             entries[..., here] = U.values[rows[..., here], column[here] - part.start]
@@ -88,8 +89,7 @@ def solved_entries(
 def steps_to(graph: AffinityGraph, i: Array, j: Array) -> Array:
     """Hitting times from their own equation, one solve a target. Nothing is subtracted."""
     times, own = np.zeros(len(i)), np.arange(len(graph))
-    with Progress("solving") as progress:
-        solve = Solve(graph, "auto", progress)
+    with solving(Workspace(graph), "solving") as solve:
         for target in np.unique(j):
             right = graph.degrees * (own != target) * (graph.components == graph.components[target])
             times[j == target] = solve(right[:, None], fixed=own == target).values[

@@ -52,10 +52,10 @@ def table(G, parts=3):
 def assert_as_on_one_machine(found, G, labels, **options):
     expected = graphssl.classify(G, labels, **{"rule": "centred"} | options)
     found = found.compute().set_index("node").loc[list(expected.nodes)]
-    np.testing.assert_allclose(found.confidence, expected.confidence, atol=2e-3)
+    np.testing.assert_allclose(found.confidence, expected.confidence, atol=1e-4)
     ours = [None if pd.isna(label) else label for label in found.label]
     top = np.sort(expected.probabilities, axis=1)
-    tied = (top[:, -1] - top[:, :-1].max(axis=1, initial=0) < 1e-2) & expected.reached
+    tied = (top[:, -1] - top[:, :-1].max(axis=1, initial=0) < 1e-3) & expected.reached
     assert [
         a
         for a, b, tie in zip(ours, expected.labels.values(), tied, strict=True)
@@ -207,8 +207,26 @@ def test_folders_and_patterns(tmp_path):
             classify(path, {0: "a"})
 
 
-def by_the_mean_degree(graph, seeds, solve):
-    return solve(seeds.Y, shift=graph.degrees.mean() + len(graph))
+@graphssl.row_by_row
+def signed_and_partly_singular(graph, seeds, solve):
+    """The shift is 0 in the component that has only the classes a and b."""
+    shift = 0.5 * (seeds.shares[:, 2] > 0) * graph.degrees
+    return solve((seeds.Y - seeds.shares) * seeds.labelled[:, None], shift=shift)
+
+
+def test_a_stranger_s_rule_that_declares_itself_runs():
+    G = nx.disjoint_union(nx.path_graph(8), nx.star_graph(5))
+    labels, rule = {0: "a", 7: "b", 8: "c", 9: "a"}, signed_and_partly_singular
+    assert_as_on_one_machine(classify(table(G), labels, rule=rule), G, labels, rule=rule)
+
+
+def by_the_largest_degree(graph, seeds, solve):
+    return solve(seeds.Y, shift=graph.degrees.max())
+
+
+@graphssl.row_by_row
+def by_the_neighbours(graph, seeds, solve):
+    return solve(graph.average(seeds.Y), shift=1)
 
 
 @pytest.mark.parametrize(
@@ -226,7 +244,9 @@ def by_the_mean_degree(graph, seeds, solve):
         (PATH, {"labels": ["a"]}, "must be a mapping"),
         (PATH, {"rule": "auto"}, "Dask does not offer"),
         (PATH, {"rule": "lnp"}, "follows edges"),
-        (PATH, {"rule": by_the_mean_degree}, "decorate it with @graphssl.row_by_row"),
+        (PATH, {"rule": by_the_largest_degree}, "decorate it with @graphssl.row_by_row"),
+        (PATH, {"rule": by_the_neighbours}, "uses 'average', so it does not work row by row"),
+        (PATH, {"self_loops": "no"}, "True or False"),
         (PATH, {"priors": np.ones(2)}, "only on one machine"),
     ],
 )

@@ -54,7 +54,7 @@ def test_a_path_splits_in_the_middle(rule, solver):
 
 def test_a_long_path_splits_in_the_middle(rule):
     columns = classify(nx.path_graph(20_000), {0: "a", 19_999: "b"}, rule=rule).columns
-    ties = 5 if rule == "harmonic" else 0  # its scores fall by only 0.01% a node
+    ties = 5 if rule in ("harmonic", "wnll") else 0  # their scores fall by only 0.01% a node
     assert not columns[:10_000].any()
     assert columns[10_000 + ties :].all()
 
@@ -114,7 +114,7 @@ def test_the_scale_of_the_weights_changes_nothing(rule, solver, scale):
     options = {"mu": scale} if rule == "laplacian" else {}
     after = classify(G, {0: "a", 33: "b", 5: "c"}, rule=rule, solver=solver, **options)
     assert after.labels == before.labels
-    np.testing.assert_allclose(after.probabilities.tolist(), before.probabilities, atol=1e-3)
+    np.testing.assert_allclose(after.probabilities.tolist(), before.probabilities, atol=1e-4)
 
 
 def test_a_misspelt_weight_lists_the_attributes():

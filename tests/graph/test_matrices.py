@@ -126,6 +126,7 @@ def test_so_may_those_of_every_other_sparse_input(layout, form):
         lambda M: graphssl.from_points(M, 3).weights.toarray(),
         lambda M: graphssl.from_points(np.eye(34), neighbors=M).weights.toarray(),
         lambda M: classify(KARATE, LEADERS, features=M).scores,
+        lambda M: classify(KARATE, LEADERS).absorb(M).probabilities,
     ]
     for job in jobs:
         np.testing.assert_array_equal(job(laid_out(W, layout)), job(W))

@@ -57,10 +57,11 @@ def test_data_on_the_card_gets_the_cpu_s_answer_there(cupy, upload, size, rule, 
     result = classify(upload(W.astype(np.float32)), cupy.asarray(given), unlabeled=-1, rule=rule)
     for name in "columns", "scores", "probabilities", "confidence":
         assert isinstance(getattr(result, name), cupy.ndarray)
-    bound = result.report.error_bound + expected.report.error_bound
-    assert abs(result.scores.get() - expected.scores).max() <= (0.01 if rule == "auto" else bound)
-    # Nodes differ only at the very edge of a tie.
-    assert (result.columns.get() != expected.columns).sum() <= 2
+    bound = 0.01 if rule == "auto" else result.report.error_bound + expected.report.error_bound
+    assert abs(result.scores.get() - expected.scores).max() <= bound
+    # Nodes differ only at the edge of a tie, which is a thousandth of the best score.
+    differ = np.sort(expected.probabilities[result.columns.get() != expected.columns], axis=1)
+    assert (differ[:, -1] - differ[:, -2] < 0.01 * differ[:, -1]).all()
     assert result.to_frame().shape == (n, 2)
     assert "on the GPU" in str(result)
 

@@ -117,7 +117,6 @@ def test_a_rule_may_bring_its_scores_to_the_host(to_card):
     assert_same(classify(to_card(W), LABELS, rule=on_the_host).scores, expected, atol=1e-4)
 
 
-@pytest.mark.xfail(reason="absorb gives SciPy a matrix that is on the card", strict=True)
 def test_new_nodes_whose_weights_are_on_the_card(to_card):
     result = classify(to_card(W), LABELS)
     assert result.absorb(to_card(W[:5])).labels == result.absorb(W[:5]).labels
@@ -164,7 +163,6 @@ def test_a_matrix_that_is_symmetric_but_for_rounding_is_undirected(to_card):
     assert not graphssl.from_matrix(to_card(nearly)).directed
 
 
-@pytest.mark.xfail(reason="np.ones takes no like= with CuPy", raises=TypeError, strict=True)
 def test_weights_too_heavy_to_add_up_are_refused(to_card):
     assert len(graphssl.from_matrix(to_card(W * 1e295))) == N
     with pytest.raises(InputError, match="add up to more than"):

@@ -46,5 +46,5 @@ def test_the_solvers_agree_on_every_rule(data, rule, name):
         for solver in ("direct", "iterative")
     )
     np.testing.assert_array_equal(iterative.columns, direct.columns)
-    bound = direct.report.error_bound + iterative.report.error_bound
-    assert abs(iterative.scores - direct.scores).max() <= (1e-2 if rule == "auto" else bound)
+    bound = 1e-2 if rule == "auto" else direct.report.error_bound + iterative.report.error_bound
+    assert abs(iterative.scores - direct.scores).max() <= bound

@@ -9,7 +9,6 @@ from scipy import sparse
 import graphssl
 from benchmarks import inputs
 from graphssl import InputError, SolverError, classify
-from graphssl.solvers import choice
 from graphssl.testing import graphs
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
@@ -31,7 +30,8 @@ def test_any_shift_fixed_rows_and_signs(solver, G, seed):
     result = solved(G, B, solver, shift=shift, fixed=fixed)
     expected = np.linalg.solve(A, B)
     assert (
-        abs(np.array(result.scores.tolist()) - expected).max() <= result.report.error_bound + 1e-9
+        abs(np.array(result.scores.tolist()) - expected).max()
+        <= result.report.error_bound + 1e-12 * abs(expected).max()
     )
     assert result.report.error_bound <= 1e-4 * np.linalg.solve(A, abs(B)).max()
 
@@ -101,7 +101,7 @@ def test_auto_turns_to_another_method_when_one_stalls(monkeypatch):
         while True:
             yield 1.0
 
-    monkeypatch.setattr(choice, "conjugate_gradients", stuck)
+    monkeypatch.setattr("graphssl.solvers.solver.conjugate_gradients", stuck)
     W, y = inputs.social(1500, 2)
     given = inputs.only(y, inputs.draw(y, 30))
     result = classify(W, given, unlabeled=-1)
@@ -125,6 +125,24 @@ def test_a_factorisation_that_cannot_fit_is_refused():
     W, _ = inputs.social(400_000, 2)
     with pytest.raises(InputError, match=r"Factorising .* would need .* solver='iterative'"):
         classify(W, {0: "a", 1: "b"}, solver="direct")
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        RuntimeError("SUPERLU_MALLOC fails for buf in intCalloc() at line 173"),
+        MemoryError("Not enough memory to perform factorization."),
+    ],
+)
+def test_a_failed_allocation_is_not_called_singular(monkeypatch, failure):
+    def fail(*arguments, **options):
+        raise failure
+
+    monkeypatch.setattr("graphssl.solvers.direct.splu", fail)
+    G, labels = nx.path_graph(10), {0: "a", 9: "b"}
+    with pytest.raises(InputError, match=r"could not allocate the memory.*solver='iterative'"):
+        classify(G, labels, rule="harmonic", solver="direct")
+    assert classify(G, labels, rule="harmonic").columns.tolist() == [0] * 5 + [1] * 5
 
 
 def test_a_rule_that_magnifies_the_error_raises_and_does_not_guess():

@@ -148,7 +148,23 @@ def test_regression_on_a_path_is_a_line(size, solver):
     np.testing.assert_allclose(found.array / size, np.linspace(-1, 1, 101), atol=1e-4)
 
 
-@given(problems(decades=2), st.sampled_from(["harmonic", "commute", "lnp"]), st.data())
+@pytest.mark.parametrize("huge", [1e17, -1e17, 1e300])
+@pytest.mark.parametrize("edges", [[], [(3, 4)], [(3, 4), (4, 5), (5, 6)]])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_huge_value_elsewhere_costs_the_others_no_digits(solver, huge, edges, sign):
+    G = nx.path_graph(4)
+    G.add_nodes_from([4, 5, 6])
+    G.add_edges_from(edges)
+    found = regress(G, {0: sign, 3: 4 * sign, 4: huge, 5: huge, 6: huge}, solver=solver)
+    np.testing.assert_allclose(found.array[:4], sign * np.arange(1, 5), rtol=1e-4)
+
+
+def test_a_common_offset_costs_no_digits(solver):
+    found = regress(nx.path_graph(31), {0: 1e12, 30: 1e12 + 30}, solver=solver)
+    np.testing.assert_allclose(found.array - 1e12, np.arange(31), atol=1e-3)
+
+
+@given(problems(decades=2), st.sampled_from(["harmonic", "commute", "lnp", "wnll"]), st.data())
 def test_regression_is_the_rule_s_weighted_mean(problem, rule, data):
     G, known = problem[0], {node: data.draw(st.integers(-9, 9)) for node in sorted(problem[1])}
     weights = classify(G, {node: str(k) for k, node in enumerate(known)}, rule=rule)

@@ -34,13 +34,13 @@ def on_chunks(
 def product(M: Sparse, X: Array) -> Array:
     """`M @ X`, for ordinary columns."""
     result, cuts = zeros(X, M.shape[0], X.shape[1]), chunk_starts(M)
-    for panel in parts(X.shape[1], WIDTH):
-        count = panel.stop - panel.start
+    for group in parts(X.shape[1], WIDTH):
+        count = group.stop - group.start
         width = count + count % 2
         block, out = np.zeros((len(X), width)), np.empty((M.shape[0], width))
-        block[:, :count] = X[:, panel]
+        block[:, :count] = X[:, group]
         on_chunks(
             kernels.multiply, cuts, M.nnz, width, *csr_arrays(M), np.empty(0), block, out, 0.0
         )
-        result[:, panel] = out[:, :count]
+        result[:, group] = out[:, :count]
     return result

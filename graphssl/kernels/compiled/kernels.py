@@ -17,14 +17,14 @@ AHEAD = np.uint64(24)  # edges between asking for a row and using it
 @kernel
 def product(
     first: int, last: int, cuts: Array, width: Width, sums: Array,
-    indptr: Array, indices: Array, data: Array, shift: Array, inverse: Array, mass: Array,
-    P: Array, Q: Array, T: Array, uncached: bool,
+    indptr: Array, indices: Array, data: Array, shift: Array, inverse_diagonal: Array,
+    mass: Array, P: Array, Q: Array, T: Array, uncached: bool,
 ) -> None:  # fmt: skip
     end = np.uint64(len(indices) - 1)
     for chunk in range(first, last):
         total = zero(width)
         for i in range(cuts[chunk], cuts[chunk + 1]):
-            own, scale = load(P, i, width), inverse[i]
+            own, scale = load(P, i, width), inverse_diagonal[i]
             flow = scale * shift[i] * own
             for edge in range(indptr[i], indptr[i + np.uint64(1)]):
                 if uncached:
@@ -38,7 +38,7 @@ def product(
 @kernel
 def subtract(
     first: int, last: int, cuts: Array, width: Width, sums: Array,
-    peaks: Array, mass: Array, gain: Array, R: Array, a: Array, Q: Array,
+    peaks: Array, mass: Array, peak_weights: Array, R: Array, a: Array, Q: Array,
 ) -> None:  # fmt: skip
     step = load(a, 0, width)
     for chunk in range(first, last):
@@ -47,7 +47,7 @@ def subtract(
             rest = load(R, i, width) - step * load(Q, i, width)
             store(R, i, rest)
             total = total + mass[i] * rest * rest
-            worst = peak(worst, gain[i] * rest)
+            worst = peak(worst, peak_weights[i] * rest)
         store(sums, chunk, total)
         store(peaks, chunk, worst)
 

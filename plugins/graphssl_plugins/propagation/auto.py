@@ -56,6 +56,7 @@ def auto(
         raise InputError(f"chose must be one of {', '.join(rules)}, not {chose!r}.")
     solve.forget()
     solve.note(chose=chose)
+    solve.keep(chose=chose)
     found = rules[chose](graph, seeds, solve)
     if features is None or found.possible.any(axis=1).all():
         return found

@@ -50,6 +50,7 @@ def compatibility(
         votes = (J @ graph.average(q - mean(q, ends)).T).T * witnesses
         votes *= _trust(alone[seeds.rows], votes[seeds.rows], seeds.targets)
         logits = (logits + alone + votes) / 2  # undamped, two sides would flip each other for ever
+    solve.finish(converged=True)  # the rule is so many rounds, and not their limit
     return Logits.of(labels_on_top(contrast(logits), seeds), possible)
 
 

@@ -58,6 +58,7 @@ def context(
             logits += WORDS * _standard(X @ (X.T @ excess) - lengths * excess)  # less its own words
             logits += trust * _standard(graph.average(excess) * shares**0.25)
             logits += OWN * q + (SHARE * log_shares(q, seeds, nodes) + GIVEN * given)
+    solve.finish(converged=True)  # the rule is so many rounds, and not their limit
     return Logits.of(labels_on_top(SHARPNESS * contrast(logits), seeds), possible)
 
 

@@ -42,6 +42,7 @@ def logistic(
         fit = minimize(
             loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-9, "maxiter": 300}
         )
+    solve.finish(converged=fit.success)
     B = fit.x.reshape(-1, Y.shape[1])
     logits = contrast(np.asfortranarray(X[:, used] @ B[:-1] + B[-1]))
     return Logits.of(labels_on_top(logits, seeds), anything & features.described.any())

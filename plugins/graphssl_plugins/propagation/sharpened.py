@@ -49,6 +49,7 @@ def sharpened(
     if alpha is None:
         alpha = 1 - max(0.1 * float(nodes[seeds.rows].sum()), 0.001)
     solve.note(alpha=alpha)
+    solve.keep(alpha=alpha)
     shift = graph.walk_shift(alpha) + ABSORBED * graph.degrees * seeds.labelled
     lean = _lean(graph, seeds, solve(seeds.Y, shift=shift), possible)
     lean *= WALK
@@ -64,6 +65,7 @@ def sharpened(
             logits += q
     logits = contrast(logits)
     logits *= SHARPNESS
+    solve.finish(converged=True)  # the rule is so many rounds, and not their limit
     return Logits.of(labels_on_top(logits, seeds), possible)
 
 
