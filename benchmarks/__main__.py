@@ -19,6 +19,7 @@ from benchmarks import (
     peers,
     pictures,
     points,
+    prepared,
     startup,
     walks,
 )
@@ -52,6 +53,10 @@ TABLES = {
     "dask-large": distributed.large,
     "meshes": multilevel.meshes,
     "choice": multilevel.social_choice,
+    "tags": prepared.tags,
+    "wnll-mbo": prepared.beside_graphlearning,
+    "pagerank": prepared.beside_igraph,
+    "p-laplace": prepared.p_laplace,
     "single-pass": multilevel.single_pass,
     "clustering": multilevel.clustering,
     "walks": walks.commute_times,

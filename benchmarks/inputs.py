@@ -78,7 +78,16 @@ def clusters(n, d, seed=0):
 
 
 def real_graph(name):
-    data = np.load(DATA / "graphs" / f"{name}.npz")
+    return _graph(DATA / "graphs" / f"{name}.npz")
+
+
+def large_graph(name):
+    """From the wide suite, which lies beside the data folder."""
+    return _graph(DATA.parent / "suite" / "large" / f"{name}.npz")
+
+
+def _graph(path):
+    data = np.load(path)
     return undirected(*data["edges"].T, len(data["y"])), data["y"]
 
 

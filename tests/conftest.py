@@ -9,6 +9,8 @@ from graphssl import InputError, Multilevel
 from graphssl.solvers import choice
 from tests.fake_cupy import modules as fake_cupy
 
+collect_ignore = ["extras"]  # .ci/extras runs those
+
 settings.register_profile(
     "graphssl",
     derandomize=True,
@@ -55,7 +57,17 @@ def solver(request, monkeypatch):
 
 
 @pytest.fixture(
-    params=["auto", "centred", "commute", "consistency", "harmonic", "laplacian", "lnp", "poisson"]
+    params=[
+        "auto",
+        "centred",
+        "commute",
+        "consistency",
+        "harmonic",
+        "laplacian",
+        "lnp",
+        "poisson",
+        "wnll",
+    ]
 )
 def rule(request):
     return request.param

@@ -26,6 +26,9 @@ def exact_scores(G, labels, rule, alpha=0.9, mu=1.0):
         W = W + W.T
     classes = sorted(set(labels.values()))
     Y = exactly([[int(labels.get(node) == name) for name in classes] for node in G])
+    if rule == "wnll":
+        importance = np.where(Y.any(axis=1), Fraction(len(G), len(labels)), Fraction(1))
+        W, rule = W * (importance[:, None] + importance), "harmonic"
     F, tie = np.zeros(Y.shape), np.zeros(len(Y))
     for part in nx.connected_components(nx.from_numpy_array((W + W.T) > 0)):
         rows = sorted(part)

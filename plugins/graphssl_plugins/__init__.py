@@ -17,8 +17,12 @@ from graphssl_plugins.propagation.harmonic import harmonic
 from graphssl_plugins.propagation.laplacian import laplacian
 from graphssl_plugins.propagation.lnp import lnp
 from graphssl_plugins.propagation.logistic import logistic
+from graphssl_plugins.propagation.mbo import mbo
+from graphssl_plugins.propagation.p_laplace import p_laplace
+from graphssl_plugins.propagation.pagerank import pagerank
 from graphssl_plugins.propagation.poisson import poisson
 from graphssl_plugins.propagation.sharpened import sharpened
+from graphssl_plugins.propagation.wnll import wnll
 from graphssl_plugins.weighting.adamic_adar import adamic_adar
 from graphssl_plugins.weighting.auto import auto_weights
 from graphssl_plugins.weighting.binary import binary
@@ -31,8 +35,18 @@ from graphssl_plugins.weighting.self_tuning import self_tuning
 
 @graphssl.hookimpl
 def register_rules(register: graphssl.Register) -> None:
-    linear = centred, commute, consistency, harmonic, laplacian, lnp, poisson
-    for rule in *linear, auto, sharpened, context, compatibility, logistic:
+    linear = centred, commute, consistency, harmonic, laplacian, lnp, poisson, wnll
+    for rule in (
+        *linear,
+        mbo,
+        p_laplace,
+        pagerank,
+        auto,
+        sharpened,
+        context,
+        compatibility,
+        logistic,
+    ):
         register(rule)
 
 

@@ -107,7 +107,9 @@ def test_every_solver_agrees_with_exact_arithmetic(solver, rule, problem, alpha)
     result = graphssl.classify(G, labels, rule=rule, solver=solver, **options)
     error = abs(result.scores - F)
     assert error.max() <= result.report.error_bound
-    assert (error <= 0.02 * tie[:, None] + 1e-300).all()
+    # The promise is 1e-5 of the best score, a hundredth of a tie. Centring may double it.
+    share = 0.02 if rule == "centred" else 0.01
+    assert (error <= share * tie[:, None] + 1e-300).all()
     for node in np.flatnonzero(clear(F, tie)):
         assert result.labels[node] == labels.get(node, result.classes[F[node].argmax()])
 
@@ -120,7 +122,7 @@ def test_extreme_weights_give_the_exact_class_or_an_error(solver, rule, problem)
         result = graphssl.classify(G, labels, rule=rule, solver=solver, **options)
     except graphssl.SolverError:
         # A walk that dies at a fixed rate is well conditioned whatever the weights.
-        assert rule in ("harmonic", "laplacian", "poisson")
+        assert rule in ("harmonic", "laplacian", "poisson", "wnll")
         return
     if rule == "auto":
         direct = graphssl.classify(G, labels, solver="direct")
