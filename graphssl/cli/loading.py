@@ -22,7 +22,8 @@ from graphssl.files.source import Source
 from graphssl.files.table import MARKERS, is_number
 from graphssl.graph.inputs import as_graph
 from graphssl.graph.networks import is_network
-from graphssl.labels.reading import node_attributes, read_labels
+from graphssl.labels.nodes import node_attributes
+from graphssl.labels.reading import read_labels
 from graphssl.plugin.registry import resolve
 
 LARGE = 2**21  # bytes, from which a graph is likely to need the compiled solver

@@ -10,7 +10,7 @@ from graphssl._utils.options import check_count
 from graphssl.graph.reweighting import with_weights
 from graphssl.inference.problem import Problem
 from graphssl.labels.decision import probabilities
-from graphssl.labels.reading import rows_of
+from graphssl.labels.nodes import rows_of
 from graphssl.solvers.log import SolvedSystem
 from graphssl.solvers.solve import solving
 from graphssl.solvers.workspace import Workspace

@@ -1,6 +1,9 @@
 """Labels in, and scores and classes out.
 
-reading     the forms in which users give labels
+forms       an attribute's name, a mapping or a sequence, as rows and values
+nodes       the rows of named nodes
+values      which values mean no label, and the order of the classes
+reading     from those values to classes
 seeds       the labelled nodes, as a rule sees them
 folds       the labels, dealt out for cross-validation
 scores      what a rule returns

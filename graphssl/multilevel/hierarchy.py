@@ -10,8 +10,9 @@ from graphssl._utils.errors import InputError
 from graphssl._utils.names import FrozenList, Selection
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.inputs import undirected_on_host
-from graphssl.labels.reading import rows_of
-from graphssl.multilevel.scheme import NameOrFunction, Scheme, laplacian, product, project
+from graphssl.labels.nodes import rows_of
+from graphssl.multilevel.scheme import Scheme, laplacian, product, project
+from graphssl.plugin.registry import NameOrFunction
 
 SHRINK = 0.9  # the most of its removable nodes that a level may pass on
 FILL = 3  # the most that all levels' weights may be, over the first's

@@ -1,6 +1,6 @@
 """How to coarsen: two plugins, their options, and the formula for the coarse weights."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,11 +14,10 @@ from graphssl._utils.threads import in_parallel
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.matrices import assemble
 from graphssl.plugin.contracts import checked_interpolation, checked_split, unchanged
-from graphssl.plugin.registry import resolve
+from graphssl.plugin.registry import NameOrFunction, resolve
 from graphssl.plugin.split import Split
 from graphssl.plugin.wrapper import misplaced
 
-NameOrFunction = str | Callable[..., Any]
 COARSE_WEIGHTS = "galerkin", "iterated"
 
 

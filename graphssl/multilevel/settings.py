@@ -3,7 +3,8 @@
 from typing import Any
 
 from graphssl._utils.options import check_count, check_flag
-from graphssl.multilevel.scheme import NameOrFunction, Scheme
+from graphssl.multilevel.scheme import Scheme
+from graphssl.plugin.registry import NameOrFunction
 
 
 class Multilevel:

@@ -12,6 +12,7 @@ from graphssl._utils.errors import InputError, PluginError, PluginWarning, listi
 from graphssl.plugin import hookspecs
 from graphssl.plugin.wrapper import THE_CALLER, Plugin
 
+NameOrFunction = str | Callable[..., Any]  # how a user chooses a method
 HOOKS = {
     "weighting": "register_weightings",
     "propagation": "register_rules",

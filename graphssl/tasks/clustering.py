@@ -15,7 +15,8 @@ from graphssl._utils.progress import Progress
 from graphssl._utils.threads import serial_blas
 from graphssl.graph.inputs import undirected_on_host
 from graphssl.inference.labelling import Labelling
-from graphssl.multilevel.scheme import NameOrFunction, Scheme
+from graphssl.multilevel.scheme import Scheme
+from graphssl.plugin.registry import NameOrFunction
 from graphssl.solvers.solver import Solver
 from graphssl.solvers.spectrum import smoothest
 from graphssl.solvers.system import System

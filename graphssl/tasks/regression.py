@@ -17,7 +17,9 @@ from graphssl.inference.problem import Problem
 from graphssl.inference.report import Report
 from graphssl.inference.result import Result
 from graphssl.inference.settings import Rule, RuleSettings
-from graphssl.labels.reading import Labels, entries, missing
+from graphssl.labels.forms import entries
+from graphssl.labels.reading import Labels
+from graphssl.labels.values import missing
 from graphssl.solvers.choice import SolverChoice
 
 ACCURACY = 1e-3  # of a mean, beside the mean distance of its values from the origin
@@ -144,7 +146,7 @@ def _no_mean(settings: RuleSettings, cause: str) -> InputError:
 def _read(values: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, Array]:
     rows, given = map(on_host, entries(values, nodes, G))
     if isinstance(given, list):
-        kept = [k for k, value in enumerate(given) if not missing(value, ())]
+        kept = [k for k, value in enumerate(given) if not missing(value)]
         rows, given = rows[kept], [given[k] for k in kept]
         for row, value in zip(rows.tolist(), given, strict=True):
             if not isinstance(value, Real | np.bool_):

@@ -17,7 +17,9 @@ from graphssl.solvers.solve import solving
 from graphssl.solvers.workspace import Workspace
 
 PROBES = 50  # random signals, whose diffusion gives each node a position
-CANDIDATES, WITNESSES = 2000, 2000  # at least so many nodes are offered, and stand for the rest
+CANDIDATES = 2000  # nodes to choose from, at least
+SAMPLE = 2000  # nodes that stand for all in judging a choice, at least
+TYPICALITY = 0.2  # the power of its degree that favours a node: a hub is likelier to be typical
 
 
 def suggest(
@@ -40,37 +42,55 @@ def suggest(
     check_count("count", count)
     graph = undirected_on_host(G, weight)
     workspace = Workspace(graph)  # the two solves share an ordering and a hierarchy
-    covered, doubt = _known(G, workspace, labels, unlabeled)
-    free = np.setdiff1d(np.arange(len(graph)), covered)
-    if not (count := min(count, len(free))):
+    labelled, doubt = _known(G, workspace, labels, unlabeled)
+    unlabelled = np.setdiff1d(np.arange(len(graph)), labelled)
+    count = min(count, len(unlabelled))
+    if not count:
         return []
-    rng, degrees = np.random.default_rng(0), graph.degrees / graph.degrees.max()
-    offered = free[np.argsort(rng.exponential(size=len(free)) / np.maximum(degrees[free], 1e-99))]
-    offered = np.sort(offered[: max(CANDIDATES, 2 * count)])
-    witnesses = rng.permutation(len(graph))[: max(WITNESSES, 2 * count)]
-    need = 40 * PROBES * len(graph) + 12 * len(offered) * len(witnesses)
-    require_memory(need, f"Choosing {count:,} of {len(graph):,} nodes", "Ask for fewer at a time.")
+
+    # Sorting exponential draws over the degrees samples in proportion to them, without replacement.
+    rng = np.random.default_rng(0)
+    degrees = graph.degrees / graph.degrees.max()
+    keys = rng.exponential(size=len(unlabelled)) / np.maximum(degrees[unlabelled], 1e-99)
+    candidates = np.sort(unlabelled[np.argsort(keys)][: max(CANDIDATES, 2 * count)])
+    sample = rng.permutation(len(graph))[: max(SAMPLE, 2 * count)]
+    size = 40 * PROBES * len(graph) + 12 * len(candidates) * len(sample)
+    require_memory(size, f"Choosing {count:,} of {len(graph):,} nodes", "Ask for fewer at a time.")
     X = _positions(workspace, rng)
 
-    def likeness(rows: Array) -> Array:
-        joined = graph.components[rows, None] == graph.components[witnesses]
-        return np.asarray((1 + X[rows] @ X[witnesses].T) / 2 * joined)
+    def similarity(rows: Array) -> Array:
+        """Of these nodes to those of the sample, from 0 to 1."""
+        joined = graph.components[rows, None] == graph.components[sample]
+        return np.asarray((1 + X[rows] @ X[sample].T) / 2 * joined)
 
-    # Greedy facility location: each choice brings the most witnesses nearer to a label.
-    cover = np.zeros(len(witnesses), np.float32)
-    for part in parts(len(covered), CANDIDATES):
-        np.maximum(cover, likeness(covered[part]).max(axis=0), out=cover)
-    K, weights = likeness(offered), doubt[witnesses].astype(np.float32)
-    appeal = degrees[offered] ** 0.2  # a well-connected node is likelier to be typical
-    gains, chosen = np.maximum(K - cover, 0) @ weights, []
+    covered = np.zeros(len(sample), np.float32)
+    for part in parts(len(labelled), CANDIDATES):
+        np.maximum(covered, similarity(labelled[part]).max(axis=0), out=covered)
+    weights = doubt[sample].astype(np.float32)
+    appeal = degrees[candidates] ** TYPICALITY
+    chosen = _facility_location(similarity(candidates), covered, weights, appeal, count)
+    return [graph.nodes[row] for row in candidates[chosen].tolist()]
+
+
+def _facility_location(
+    similarity: Array, covered: Array, weights: Array, appeal: Array, count: int
+) -> list[int]:
+    """Greedily, the candidates that bring the sample's nodes the nearest to a label.
+
+    `covered` is each of those nodes' similarity to its nearest label so far.
+    """
+    gains = np.maximum(similarity - covered, 0) @ weights
+    chosen = []
     for _ in range(count):
-        best = int((appeal * (gains + 1e-3)).argmax())
-        chosen.append(graph.nodes[int(offered[best])])
-        nearer = np.flatnonzero(K[best] > cover)
-        gains -= (
-            np.clip(K[:, nearer] - cover[nearer], 0, (K[best] - cover)[nearer]) @ weights[nearer]
-        )
-        cover[nearer], appeal[best], gains[best] = K[best, nearer], 1, -np.inf
+        best = int((appeal * (gains + 1e-3)).argmax())  # when nothing is left to gain, by appeal
+        chosen.append(best)
+        # What the best one has gained, the others can no longer gain.
+        nearer = np.flatnonzero(similarity[best] > covered)
+        gained = (similarity[best] - covered)[nearer]
+        gains -= np.clip(similarity[:, nearer] - covered[nearer], 0, gained) @ weights[nearer]
+        covered[nearer] = similarity[best, nearer]
+        gains[best] = -np.inf
+        appeal[best] = 1  # as an appeal of 0 times that gain would be NaN
     return chosen
 
 
@@ -86,7 +106,8 @@ def _known(G: Any, workspace: Workspace, labels: Any, unlabeled: object) -> tupl
         settings = RuleSettings.checked(graph, "auto", "auto", {})
         answer = Problem.posed(settings, graph, graph, known).answer(workspace)
         confidence = probabilities(answer.scores, answer.seeds).max(axis=1) * (answer.columns >= 0)
-        doubt = 1.1 - np.searchsorted(np.sort(confidence), confidence) / len(graph)
+        quantile = np.searchsorted(np.sort(confidence), confidence) / len(graph)
+        doubt = 1.1 - quantile  # so that even the surest node counts for a little
     return on_host(known.rows), doubt
 
 
@@ -97,7 +118,9 @@ def _positions(workspace: Workspace, rng: np.random.Generator) -> Array:
     noise = rng.random((PROBES, len(graph))).T * np.sqrt(degrees)[:, None] * graph.degrees.max()
     with solving(workspace, "placing nodes") as solve:
         U = solve(noise, shift=graph.walk_shift(0.99)).values
+    # A node's own noise would set it apart from all others, so it takes its neighbours' mean.
     X = graph.average(U) + (graph.strengths == 0)[:, None] * U
     X -= X.mean(axis=1, keepdims=True)
     X -= degrees @ X / degrees.sum()
-    return np.asarray(X / (np.linalg.norm(X, axis=1, keepdims=True) + 1e-300), np.float32)
+    X /= np.linalg.norm(X, axis=1, keepdims=True) + 1e-300
+    return np.asarray(X, np.float32)

@@ -16,7 +16,9 @@ from graphssl.inference.labelling import by_node, warn_unreached
 from graphssl.inference.problem import Problem
 from graphssl.inference.result import Result
 from graphssl.inference.settings import Rule, RuleSettings
-from graphssl.labels.reading import Labels, entries, in_order, missing
+from graphssl.labels.forms import entries
+from graphssl.labels.reading import Labels
+from graphssl.labels.values import in_order, missing
 from graphssl.solvers.choice import SolverChoice
 
 
@@ -98,9 +100,9 @@ def _read(labels: Any, nodes: Sequence[Hashable], G: Any) -> dict[int, set[Hasha
     for row, tags in zip(*entries(labels, nodes, G), strict=True):
         listed = isinstance(tags, set | frozenset | list | tuple)
         if listed and all(isinstance(name, Hashable) for name in tags):
-            known[int(row)] = {name for name in tags if not missing(name, ())}
+            known[int(row)] = {name for name in tags if not missing(name)}
         elif listed or not (isinstance(tags, Hashable) or tags is np.ma.masked):
             raise InputError(f"Node {nodes[row]!r} has {tags!r}, not a set or list of tags.")
-        elif not missing(tags, ()):
+        elif not missing(tags):
             known[int(row)] = {tags}
     return known

@@ -9,10 +9,10 @@ import numpy as np
 
 from graphssl._utils.errors import InputError, listing
 from graphssl._utils.options import check_count
-from graphssl.plugin.registry import resolve
+from graphssl.plugin.registry import NameOrFunction, resolve
 from graphssl.plugin.wrapper import Plugin
 from graphssl.testing.case import Case
-from graphssl.testing.message import NameOrFunction, failure_error
+from graphssl.testing.message import failure_error
 from graphssl.testing.properties.catalogue import CLAIMS, properties_of, property_named
 from graphssl.testing.search import assert_holds, smallest_failure
 

@@ -1,17 +1,14 @@
 """The message of a failed check: what went wrong, and code that repeats it."""
 
 import sys
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from graphssl._utils.errors import InputError
-from graphssl.plugin.registry import available
+from graphssl.plugin.registry import NameOrFunction, available
 from graphssl.plugin.wrapper import Plugin
 from graphssl.testing.properties.catalogue import Property
 from graphssl.testing.search import Failure
-
-NameOrFunction = str | Callable[..., Any]
 
 
 def failure_error(

@@ -10,7 +10,7 @@ from graphssl._utils.arrays import Array, Sparse, largest, parts
 from graphssl._utils.errors import InputError, SolverError
 from graphssl._utils.memory import require_memory
 from graphssl.graph.affinity import AffinityGraph
-from graphssl.labels.reading import rows_of
+from graphssl.labels.nodes import rows_of
 from graphssl.solvers.solve import solving
 from graphssl.solvers.workspace import Workspace
 

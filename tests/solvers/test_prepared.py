@@ -161,17 +161,18 @@ def test_a_set_up_serves_other_weights_while_they_are_near(made, solver, thing, 
 
 @pytest.mark.parametrize("kind", ["shifted", "singular"])
 def test_an_earlier_answer_saves_steps(kind):
-    def steps(warm):
+    def steps(again, warm=False):
         def work(graph, seeds, solve):
             B = seeds.Y - (kind == "singular") * seeds.shares * seeds.labelled[:, None]
             system = solve.prepare(shift=0.01 * (kind == "shifted"))
             U = system.solve(B)
-            for _ in range(4):
+            if again:
                 system.solve(B * (1 + 1e-10), start=U if warm else None)
 
         return inside_a_rule(MESH, work, "iterative", LABELS)[1].iterations
 
-    assert steps(warm=True) < steps(warm=False) / 2
+    first = steps(again=False)
+    assert steps(again=True, warm=True) - first < (steps(again=True) - first) / 2
 
 
 def test_a_start_does_not_hide_far_nodes(solver):

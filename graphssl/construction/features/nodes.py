@@ -11,7 +11,8 @@ from graphssl._utils.arrays import on_host
 from graphssl._utils.errors import InputError, listing
 from graphssl.construction.features.matrix import Features, index_of, read_features
 from graphssl.graph.networks import is_network
-from graphssl.labels.reading import UNINDEXED, missing, node_attributes
+from graphssl.labels.nodes import UNINDEXED, node_attributes
+from graphssl.labels.values import missing
 
 
 def node_features(features: Any, nodes: Sequence[Hashable], G: Any) -> Features:
@@ -55,7 +56,7 @@ def _is_words(row: object) -> bool:
 
 def _is_blank(row: object) -> bool:
     """As pandas reads an empty cell."""
-    return isinstance(row, Hashable) and missing(row, ())
+    return isinstance(row, Hashable) and missing(row)
 
 
 def _counted(rows: list[Any]) -> Features:

@@ -1,0 +1,61 @@
+"""Find the rows of nodes that the user has named."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from graphssl._utils.arrays import Array
+from graphssl._utils.errors import InputError
+
+UNINDEXED = " The table's index is only its row numbers: use set_index with the column of nodes."
+
+
+def rows_of(names: list[Any], nodes: Sequence[Hashable], role: str) -> Array:
+    """The row of each named node. `role` describes them in an error, as in "the labelled node"."""
+    rows = find_rows(names, nodes)
+    check_rows(rows, names, nodes, role)
+    return rows
+
+
+def find_rows(names: list[Any], nodes: Sequence[Hashable]) -> Array:
+    """The row of each named node, or -1 if the graph does not have it."""
+    n = len(nodes)
+    if isinstance(nodes, range) and _are_integers(names):  # the names are the rows
+        if not names or (min(names) >= 0 and max(names) < n):
+            return np.array(names, np.intp)
+        return np.array([name if 0 <= name < n else -1 for name in names], np.intp)
+    row_of = dict(zip(nodes, range(n), strict=True))
+    return np.array([row_of.get(name, -1) for name in names], np.intp)
+
+
+def check_rows(rows: Array, names: list[Any], nodes: Sequence[Hashable], role: str) -> None:
+    """Refuse a name that was not found, and a node that is named twice."""
+    if not len(rows):
+        return
+    if unknown := int((rows < 0).sum()):
+        raise _unknown_node(names[rows.argmin()], unknown, nodes, role)
+    counts = np.bincount(rows)
+    if counts.max() > 1:
+        raise InputError(f"Node {nodes[int(counts.argmax())]!r} is listed twice in the labels.")
+
+
+def node_attributes(G: Any) -> set[Hashable]:
+    return set().union(*G.nodes.values())
+
+
+def _are_integers(names: list[Any]) -> bool:
+    return all(issubclass(kind, int | np.integer) for kind in set(map(type, names)))
+
+
+def _unknown_node(name: object, count: int, nodes: Iterable[Hashable], role: str) -> InputError:
+    message = f"The {role} node {name!r} is not in the graph"
+    message += f" (nor are {count - 1:,} more)." if count > 1 else "."
+    for node in nodes:
+        if str(node) == str(name).strip():  # as when 7 was read from a file as "7"
+            message += (
+                f" The graph has {node!r}, of type {type(node).__name__}; "
+                f"the {role} node is of type {type(name).__name__}."
+            )
+            break
+    return InputError(message)
