@@ -7,7 +7,9 @@ from pathlib import Path
 
 from graphssl._utils.threads import thread_count
 
-OTHERS = "scikit-network faiss-cpu quadprog pyamg approx-chol pandas pyarrow dask torch".split()  # noqa: SIM905
+OTHERS = (
+    "scikit-network igraph faiss-cpu quadprog pyamg approx-chol pandas pyarrow dask torch".split()
+)  # noqa: SIM905
 
 
 def describe(*packages):

@@ -54,7 +54,7 @@ def _accuracy(found, y, rows):
 
 
 def beside_graphlearning():
-    """The total time and the mean accuracy over five draws of 5 labels a class."""
+    """The mean time and accuracy over five draws of 5 labels a class."""
     if inputs.DATA is None:
         return None
     import graphlearning as gl
@@ -102,7 +102,7 @@ def beside_igraph():
             rows = rows if classes is None else rows[y[rows] < classes]
             jobs = partial(_ours, W, y, rows, "pagerank"), partial(peer, G, y, rows)
             (ours, theirs), (result, scores) = race(*jobs, rounds=3)
-            same = np.delete(result.columns == scores.argmax(axis=1), rows).mean()
+            same = (result.columns == scores.argmax(axis=1))[result.reached].mean()
             speed = duration(ours), duration(theirs), f"{theirs / ours:.1f}x"
             gap = abs(result.scores - scores).max()
             yield name, len(result.classes), *speed, f"{same:.2%}", f"{gap:.0e}"

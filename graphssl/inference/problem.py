@@ -125,7 +125,8 @@ class Problem:
     def held_out(self, folds: int) -> Iterator[tuple[Seeds, Answer]]:
         """For each fold, its hidden labels and the answer without them."""
         workspace = self.workspace()
-        for kept, hidden in self.seeds.folds(self.graph, folds):
+        features = self.settings.options.get("features")
+        for kept, hidden in self.seeds.folds(self.graph, folds, features):
             yield hidden, replace(self, seeds=kept).answer(workspace)
 
     def with_options(self, options: dict[str, Any]) -> "Problem":

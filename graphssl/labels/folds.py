@@ -1,6 +1,7 @@
 """Deal the labels into folds for cross-validation, with no chance in it."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,9 @@ FINGERPRINT_HOPS = 3
 DECIMALS = 9  # that are compared, so that the order of a sum cannot break a tie
 
 
-def hidden_masks(graph: AffinityGraph, rows: Array, columns: Array, count: int) -> Iterator[Array]:
+def hidden_masks(
+    graph: AffinityGraph, rows: Array, columns: Array, count: int, features: Any
+) -> Iterator[Array]:
     """For each of up to `count` folds, a host mask of the labels to hide.
 
     Each class is dealt out in order of degree, so that the folds are alike. A class's only label is
@@ -19,7 +22,7 @@ def hidden_masks(graph: AffinityGraph, rows: Array, columns: Array, count: int) 
     """
     columns = on_host(columns)
     sizes = np.bincount(columns)
-    order = np.lexsort([*_sort_keys(graph, rows), columns])
+    order = np.lexsort([*_sort_keys(graph, rows, features), columns])
     class_starts = np.cumsum(sizes) - sizes
     rank_in_class = np.empty_like(order)
     rank_in_class[order] = np.arange(len(order)) - class_starts[columns[order]]
@@ -29,11 +32,12 @@ def hidden_masks(graph: AffinityGraph, rows: Array, columns: Array, count: int) 
             yield hidden
 
 
-def _sort_keys(graph: AffinityGraph, rows: Array) -> list[Array]:
+def _sort_keys(graph: AffinityGraph, rows: Array, features: Any) -> list[Array]:
     """The least significant first.
 
-    Equal degrees are told apart by the neighbours' degrees, and then by a fingerprint of the wider
-    surroundings. The order of the nodes decides only between labels for which all are the same.
+    Equal degrees are told apart by the neighbours' degrees, then by a fingerprint of the wider
+    surroundings, and then by any features. The order of the nodes decides only between labels for
+    which all of these are the same.
     """
     degrees = np.diff(graph.weights.indptr)
     rows = moved(rows, degrees)
@@ -44,4 +48,10 @@ def _sort_keys(graph: AffinityGraph, rows: Array) -> list[Array]:
     for _ in range(FINGERPRINT_HOPS):
         fingerprint = np.sqrt(fingerprint + graph.weights @ fingerprint / graph.degrees)
     keys = fingerprint, neighbours_degree, -degrees
-    return [on_host(rows), *(on_host(key[rows]).round(DECIMALS) for key in keys)]
+    by_edges = [on_host(key[rows]).round(DECIMALS) for key in keys]
+    rows = on_host(rows)
+    if features is None:
+        return [rows, *by_edges]
+    # The factors are irrational, so rows that differ nearly always have different sums.
+    by_features = (features[rows] * np.sqrt(np.arange(features.shape[1]) + np.pi)).sum(axis=1)
+    return [rows, by_features, *by_edges]

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -93,13 +94,16 @@ class Seeds:
             priors=None if self.priors is None else moved(self.priors, like),
         )
 
-    def folds(self, graph: AffinityGraph, count: int) -> Iterator[tuple["Seeds", "Seeds"]]:
+    def folds(
+        self, graph: AffinityGraph, count: int, features: Any = None
+    ) -> Iterator[tuple["Seeds", "Seeds"]]:
         """For cross-validation, pairs of the labels to keep and the labels to hide.
 
         Each class is dealt out in order of degree, so the folds are alike and need no chance.
         A class's only label is never hidden. The order of the nodes decides only between labels
-        whose surroundings are the same.
+        whose surroundings, and whose `NodeFeatures` if given, are the same.
         """
-        for mask in hidden_masks(graph, self.rows, self.columns, count):
+        matrix = None if features is None else features.matrix
+        for mask in hidden_masks(graph, self.rows, self.columns, count, matrix):
             hidden = moved(mask, self.rows)
             yield self.only(~hidden), self.only(hidden)

@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
+from scipy.sparse import csr_array
 
 import graphssl
 from graphssl.testing import graphs, problems
@@ -94,6 +95,16 @@ def test_labels_of_equal_degree_are_dealt_into_folds_whatever_their_order():
         G.add_edges_from(edges)
         found.append(graphssl.classify(G, labels).confidence[np.argsort(nodes)])
     np.testing.assert_allclose(*found, atol=1e-6)
+
+
+@pytest.mark.parametrize("form", [np.array, csr_array])
+def test_and_so_are_labels_that_only_their_features_tell_apart(form):
+    labels = {0: "a", 1: "b", 2: "a", 3: "b"}
+    X, found = np.array([[0, -1], [0, 1], [0, 0], [0, 0], [0, -1]]), []
+    for nodes in [0, 1, 2, 3, 4], [0, 3, 2, 1, 4]:
+        result = graphssl.classify(nx.empty_graph(nodes), labels, features=form(X[nodes]))
+        found.append(result.confidence[4])
+    assert found[0] == pytest.approx(found[1])
 
 
 @given(problems(decades=4), alphas)

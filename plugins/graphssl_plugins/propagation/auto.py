@@ -51,7 +51,7 @@ def auto(
         names = _candidates(Mixing(graph, seeds), features is not None)
         if features is not None and names == LIKELY and not alike(graph, features):
             names = ["sharpened", "context", "logistic"]  # at most one of the two tells the class
-        chose = _best({name: rules[name] for name in names}, graph, seeds, solve)
+        chose = _best({name: rules[name] for name in names}, graph, seeds, solve, features)
     elif chose not in list(rules):
         raise InputError(f"chose must be one of {', '.join(rules)}, not {chose!r}.")
     solve.forget()
@@ -83,14 +83,20 @@ def _candidates(mixing: Mixing, described: bool) -> list[str]:
     return ["context", "logistic", "compatibility", "sharpened"]
 
 
-def _best(rules: dict[str, Candidate], graph: AffinityGraph, seeds: Seeds, solve: Solve) -> str:
+def _best(
+    rules: dict[str, Candidate],
+    graph: AffinityGraph,
+    seeds: Seeds,
+    solve: Solve,
+    features: NodeFeatures | None,
+) -> str:
     """By cross-validation. Few labels prove little, so a later rule must be clearly better."""
     best, *others = rules
     if not others:
         return best
     hits: dict[str, list[int]] = {name: [] for name in rules}
     classes: list[int] = []
-    for kept, hidden in seeds.folds(graph, FOLDS):
+    for kept, hidden in seeds.folds(graph, FOLDS, features):
         classes += hidden.columns.tolist()
         for name in best, *others:
             hits[name] += _hits(rules[name](graph, kept, solve), hidden).tolist()
