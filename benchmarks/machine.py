@@ -7,9 +7,7 @@ from pathlib import Path
 
 from graphssl._utils.threads import thread_count
 
-OTHERS = (
-    "scikit-network igraph faiss-cpu quadprog pyamg approx-chol pandas pyarrow dask torch".split()
-)  # noqa: SIM905
+OTHERS = "scikit-network igraph faiss-cpu quadprog pyamg approx-chol pandas pyarrow dask torch"
 
 
 def describe(*packages):
@@ -22,5 +20,5 @@ def describe(*packages):
 
 
 def machine():
-    print(text := describe("networkx", "graphlearning", "scikit-learn", *OTHERS))
+    print(text := describe("networkx", "graphlearning", "scikit-learn", *OTHERS.split()))
     return text

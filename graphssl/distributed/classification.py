@@ -108,9 +108,10 @@ def _checked_rule(rule: Rule, options: dict[str, Any]) -> tuple[Plugin, dict[str
     if not plugin.declared("row_by_row", False):
         raise InputError(
             f"Dask does not offer the rule {plugin.name!r}, which has not declared that it works "
-            "row by row. If it solves once, and takes no sum, mean or maximum over the nodes, "
-            "decorate it with @graphssl.row_by_row, and check it with graphssl.testing.check_rule. "
-            "The rules centred, commute, consistency, harmonic, laplacian and poisson run here."
+            "row by row. Of the built-in rules, centred, commute, consistency, harmonic, laplacian "
+            "and poisson run here. If a rule of your own solves once, and takes no sum, mean or "
+            "maximum over the nodes, decorate it with @graphssl.row_by_row, and check it with "
+            "graphssl.testing.check_rule."
         )
     return plugin, plugin.options(options)
 

@@ -10,6 +10,7 @@ from graphssl._utils.names import FrozenList
 from graphssl._utils.progress import Progress
 from graphssl.construction.features.scaled import NodeFeatures
 from graphssl.graph.affinity import AffinityGraph
+from graphssl.graph.reweighting import with_weights
 from graphssl.inference.report import Report, report_of
 from graphssl.inference.settings import RuleSettings, is_on_gpu
 from graphssl.labels.decision import check_decisive, decide, reached_nodes
@@ -112,13 +113,12 @@ class Problem:
         if report.converged is not False:
             check_decisive(scores, graph.nodes)
 
-        reached = reached_nodes(scores, seeds, graph, settings.pushes)
+        reached = reached_nodes(scores, seeds, _edges_in_use(graph, log), settings.pushes)
         if seeds.priors is not None:
             scores = match_priors(scores, seeds, reached)
             report.error_bound = None  # it was of the scores before they were tilted
         columns = decide(scores, seeds, reached)
-        # One of the many systems of a rule that is not linear says nothing about its answer.
-        system = log.last_system if log.solves == 1 or plugin.declared("linear", True) else None
+        system = log.last_system if log.solves == 1 else None  # one of several explains nothing
         kept = {name: value for name, value in log.kept_options.items() if name in settings.options}
         return Answer(seeds, scores, columns, report, system, kept)
 
@@ -136,6 +136,12 @@ class Problem:
     def owned(self) -> "Problem":
         """This problem, safe from any later change to the user's matrix."""
         return replace(self, graph=self.graph.copy(), borrowed=False) if self.borrowed else self
+
+
+def _edges_in_use(graph: AffinityGraph, log: Log) -> AffinityGraph:
+    """A rule that gives an edge the weight 0 removes it, and no label gets across."""
+    weights = log.last_system.weights if log.last_system else None
+    return graph if weights is None or weights.all() else with_weights(graph, weights)
 
 
 def _require_room(n: int, c: int, gpu: bool) -> None:

@@ -5,8 +5,9 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from graphssl._utils.arrays import Array, row_max
+from graphssl._utils.arrays import Array, Sparse, moved, on_host, row_max
 from graphssl._utils.errors import InputError, listing
 from graphssl._utils.threads import serial_blas
 from graphssl.graph.affinity import AffinityGraph
@@ -42,18 +43,20 @@ def read_priors(priors: Any, classes: Sequence[Hashable]) -> Array | None:
 
 
 def balanced(scores: Scores, seeds: Seeds, graph: AffinityGraph) -> Logits:
-    """Add a constant to each class's logits, until the classes have the shares `seeds.priors`."""
-    return match_priors(scores, seeds, reached_nodes(scores, seeds, graph))
+    """Add a constant to each class's logits, until the classes have the shares `seeds.priors`.
+
+    With no priors, each component gets constants of its own, and the shares of its own labels.
+    """
+    reached = reached_nodes(scores, seeds, graph)
+    if seeds.priors is None:
+        return _match_labels(scores, seeds, reached)
+    return match_priors(scores, seeds, reached)
 
 
 def match_priors(scores: Scores, seeds: Seeds, reached: Array) -> Logits:
-    """As `balanced`, among the nodes that are `reached`."""
+    """Give the classes the shares `seeds.priors` among the nodes that are `reached`."""
     assert seeds.priors is not None
-    if isinstance(scores, Logits):
-        logits = scores.rows
-    else:
-        logits = np.log(np.maximum(probabilities(scores, seeds), 1e-300))
-    possible = possible_classes(scores, seeds) & reached[:, None]
+    logits, possible = _as_logits(scores, seeds, reached)
     unlabelled = ~seeds.labelled
     rows = np.flatnonzero(reached & unlabelled)
     if not len(rows):
@@ -68,6 +71,37 @@ def match_priors(scores: Scores, seeds: Seeds, reached: Array) -> Logits:
     return Logits.of(logits + tilt * unlabelled[:, None], possible)
 
 
+def _match_labels(scores: Scores, seeds: Seeds, reached: Array) -> Logits:
+    logits, possible = _as_logits(scores, seeds, reached)
+    rows = np.flatnonzero((possible.sum(axis=1) > 1) & ~seeds.labelled)
+    if not len(rows):
+        return Logits.of(logits, possible)
+    logits = logits / _temperature(logits[rows], possible[rows])
+    P = on_host(softmax(logits[rows], possible[rows]))
+
+    _, first, component, sizes = np.unique(
+        on_host(seeds.components[rows]), return_index=True, return_inverse=True, return_counts=True
+    )
+    one_of_each = rows[moved(first, rows)]
+    shares = on_host((np.broadcast_to(seeds.shares, logits.shape) * possible)[one_of_each])
+    wanted = shares * (sizes / shares.sum(axis=1))[:, None]
+    n, c = P.shape
+    if len(sizes) > 1:  # each component's classes get columns of their own
+        columns = component[:, None] * c + np.arange(c)
+        P = csr_array((P.ravel(), columns.ravel(), c * np.arange(n + 1)), shape=(n, wanted.size))
+    tilt = _sinkhorn(P, np.maximum(wanted.ravel(), 1e-300)).reshape(wanted.shape)
+    logits[rows] += moved(tilt[component], logits)
+    return Logits.of(logits, possible)
+
+
+def _as_logits(scores: Scores, seeds: Seeds, reached: Array) -> tuple[Array, Array]:
+    """And an n x c mask of the classes that each node may take."""
+    possible = possible_classes(scores, seeds) & reached[:, None]
+    if isinstance(scores, Logits):
+        return scores.rows, possible
+    return np.log(np.maximum(probabilities(scores, seeds), 1e-300)), possible
+
+
 def _temperature(logits: Array, possible: Array) -> float:
     """What to divide the logits by, so that matching their sums nearly matches their winners."""
     highest = row_max(np.where(possible, logits, -np.inf))
@@ -76,7 +110,7 @@ def _temperature(logits: Array, possible: Array) -> float:
     return float(np.median(spreads[spreads > 0])) / SPREAD if spreads.any() else 1.0
 
 
-def _sinkhorn(P: Array, wanted: Array) -> Array:
+def _sinkhorn(P: Array | Sparse, wanted: Array) -> Array:
     """The logs of factors on P's columns that give them the `wanted` sums, once rows sum to 1."""
     tilt = np.zeros_like(wanted)
     with serial_blas():  # each product is quicker than waking a thread on a busy machine
@@ -86,6 +120,6 @@ def _sinkhorn(P: Array, wanted: Array) -> Array:
             found = factors * ((1 / row_totals) @ P)
             tilt += np.log(wanted / np.maximum(found, 1e-300))
             tilt = np.clip(tilt, -MOST_TILT, MOST_TILT)
-            if abs(found - wanted).max() < CLOSE_ENOUGH * len(P):
+            if abs(found - wanted).max() < CLOSE_ENOUGH * P.shape[0]:
                 break
     return tilt

@@ -19,12 +19,18 @@ class Scores:
 
     Multiply or divide it by anything that broadcasts, or `map` its rows, and the scale is kept.
     `numpy.asarray` gives plain numbers, which may underflow far from the labels.
+
+    Attributes:
+        rows: The scores, each row in a unit of its own. `tie` and `error` are in that unit too.
+        exponent: Of each row's unit.
+        tie: For each row, the gap under which two scores are a tie.
+        error: For each row, a bound on the sum of its errors, or None if there is none.
     """
 
     rows: Array
     exponent: Array
-    tie: Array  # for each row, the gap under which two scores are a tie
-    error: Array | None  # for each row, a bound on the sum of its errors
+    tie: Array
+    error: Array | None
 
     __array_ufunc__ = None  # so that `array * scores` comes here too
 
@@ -93,10 +99,14 @@ class Scores:
     def map(self, function: Callable[[Array], Array]) -> "Scores":
         """Change each row by a linear function that at most doubles its sum, such as centring.
 
-        Ties are still measured against the row as it was.
+        Ties are still measured against the row as it was. If a sum is seen to grow by more, the
+        error bound is given up.
         """
-        error = None if self.error is None else 2 * self.error
-        return replace(self, rows=function(self.rows), error=error)
+        most = 2 * (1 + 1e-9) * row_sums(self.rows)
+        rows = function(self.rows)
+        if self.error is None or np.shape(rows) != self.rows.shape or (row_sums(rows) > most).any():
+            return replace(self, rows=rows, error=None)
+        return replace(self, rows=rows, error=2 * self.error)
 
     def with_rows(self, mask: Array, other: "Scores") -> "Scores":
         # Both come from the solver, and each is the solution on its own rows.

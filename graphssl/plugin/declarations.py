@@ -23,8 +23,7 @@ def follows_edges(rule: F) -> F:
 
     It gets a directed graph as it is, and not as W + Wᵀ.
     """
-    vars(rule)["direction"] = Direction.BACKWARD
-    return rule
+    return _with_direction(rule, Direction.BACKWARD)
 
 
 def pushes_along_edges(rule: F) -> F:
@@ -32,7 +31,12 @@ def pushes_along_edges(rule: F) -> F:
 
     It gets a directed graph as it is, and its `solve` solves with the transpose of L.
     """
-    vars(rule)["direction"] = Direction.FORWARD
+    return _with_direction(rule, Direction.FORWARD)
+
+
+def _with_direction(rule: F, direction: Direction) -> F:
+    if vars(rule).setdefault("direction", direction) is not direction:
+        raise InputError("A rule is either follows_edges or pushes_along_edges, and not both.")
     return rule
 
 

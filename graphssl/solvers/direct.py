@@ -19,7 +19,9 @@ from graphssl.solvers.system import Certificate, Stalled, System, Tolerance
 
 UNDERFLOW = 1e-290  # a residual that is lost to underflow is surely less than this
 DENSE_SHARE = 1 / 20  # of a matrix's entries, above which LAPACK is quicker than SuperLU
-FEW_NODES = 100  # for which LAPACK would spend longer waking its threads than working
+# On so few nodes, SciPy takes longer to make a sparse matrix than to use it, and LAPACK takes
+# longer to wake its threads than to work.
+FEW_NODES = 100
 ADVICE = "Use solver='iterative'."
 SINGULAR = "the matrix is singular in floating point"
 
@@ -61,11 +63,11 @@ class Direct:
             raise Stalled(SINGULAR)
         return X
 
-    def approach(self, R: Array, progress: Progress) -> Array:
+    def rough_solution(self, R: Array, progress: Progress) -> Array:
         progress.advance()
         return self.solve(R)
 
-    def improve(self, U: Array, R: Array, tolerance: Tolerance, progress: Progress) -> Array:
+    def refine(self, U: Array, R: Array, tolerance: Tolerance, progress: Progress) -> Array:
         X = self.solve(R)
         U += X
         R -= self.A.apply(X)
@@ -102,24 +104,37 @@ def factorised(A: Sparse) -> Any:
 
 
 def _factorise(system: System, rows: Array) -> Callable[[Array], Array]:
-    """A function that solves for these rows of a right side."""
+    """A function that solves for these rows of a right side.
+
+    It is Aᵀ that is factorised, because it is dominant by columns and so needs no pivoting.
+    """
     W, n = system.graph.weights, len(rows)
+    scale = system.inverse_diagonal[rows]
+    if W.shape[0] <= FEW_NODES:
+        walk = W.toarray()[rows][:, rows] * scale[:, None]
+        return _sparse_factors(sparse.csc_array(np.eye(n) - walk.T))
     if n < W.shape[0]:
         W = W[rows][:, rows]
-    # It is Aᵀ that is factorised, because it is dominant by columns and so needs no pivoting.
-    walk = scaled(W, system.inverse_diagonal[rows]).T
     if W.nnz > DENSE_SHARE * n * n and n > FEW_NODES:
         _require_room(8 * n * n, n)
-        dense = walk.toarray(order="F")
-        dense *= -1
-        dense[np.diag_indices(n)] += 1
-        *factors, singular = linalg.lapack.dgetrf(dense, overwrite_a=True)
-        if singular:
-            raise Stalled(SINGULAR)
-        return partial(linalg.lu_solve, factors, trans=1, check_finite=False)
+        return _dense_factors(scaled(W, scale).T.toarray(order="F"))
     dense_part = min(system.graph.traversal.bandwidth, max(W.nnz - 2 * n, 0) // 4)
     _require_room(12 * dense_part**2, n)
-    return partial(factorised(sparse.eye_array(n, format="csc") - walk).solve, trans="T")
+    return _sparse_factors(sparse.eye_array(n, format="csc") - scaled(W, scale).T)
+
+
+def _sparse_factors(transposed: Sparse) -> Callable[[Array], Array]:
+    return partial(factorised(transposed).solve, trans="T")
+
+
+def _dense_factors(transposed_walk: Array) -> Callable[[Array], Array]:
+    """Of the identity less this matrix, which is overwritten."""
+    transposed_walk *= -1
+    transposed_walk[np.diag_indices_from(transposed_walk)] += 1
+    *factors, singular = linalg.lapack.dgetrf(transposed_walk, overwrite_a=True)
+    if singular:
+        raise Stalled(SINGULAR)
+    return partial(linalg.lu_solve, factors, trans=1, check_finite=False)
 
 
 def _require_room(size: int, n: int) -> None:

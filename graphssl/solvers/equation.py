@@ -1,5 +1,6 @@
 """`(L + diag(shift)) U = B` with some rows fixed, set up once and solved for any B."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
@@ -16,7 +17,10 @@ from graphssl.solvers.solver import Solver
 from graphssl.solvers.system import System
 
 Kind = Literal["regular", "singular"]
-ONE_WAY_SINGULAR = "A rule that follows edges needs a shift or fixed rows."
+ONE_WAY_SINGULAR = (
+    "On a directed graph a rule needs a shift or fixed rows, and each node that its labels reach "
+    "needs a path to one of those."
+)
 
 
 class Equation:
@@ -62,15 +66,13 @@ class Equation:
     def improve(self, B: Array, log: Log, start: Array) -> Array:
         """Part of the way from `start` to the solution, with no bound on the error."""
         live = self.solver.graph.reach(row_sums(B) > 0)
-        if (
-            (live & ~self._anchored).any()
-            or not (live & ~self.fixed).any()
-            or not self.solver.exact
-        ):
+        singular = (live & ~self._anchored).any()
+        nothing_to_solve = not (live & ~self.fixed).any()
+        if singular or nothing_to_solve or not self.solver.exact:
             return self.solve(B, log, start).values
         refiner = self._refiner("regular", live, B.shape[1])
         U = np.where(self.fixed[:, None], B, start * live[:, None])
-        return refiner.improved(U, B, log)
+        return refiner.improve(U, B, log)
 
     @cached_property
     def _anchored(self) -> Array:
@@ -86,7 +88,8 @@ class Equation:
             start = None if start is None else _by_sign(start)
         refiner = self._refiner("regular", rows, B.shape[1])
         scores = solve_nonnegative(self.solver, refiner, B, self.fixed, rows, start, log)
-        return scores.map(lambda U: U[:, :c] - U[:, c:]) if signed else scores
+        # A row's error is summed over both signs already, and so bounds that of their difference.
+        return replace(scores, rows=scores.rows[:, :c] - scores.rows[:, c:]) if signed else scores
 
     def _refiner(self, kind: Kind, rows: Array, columns: int) -> Refiner:
         """One that covers these rows, and those of every earlier right side."""

@@ -53,7 +53,7 @@ class Iterative:
                 self._certificate = Certificate(v[:, 0], self.A.apply(v)[:, 0], system.free)
         return self._certificate
 
-    def approach(self, R: Array, progress: Progress) -> Array:
+    def rough_solution(self, R: Array, progress: Progress) -> Array:
         A = self.A
         A.weigh_peaks_by(A.system.free * 1.0)
         X = zeros(R, *R.shape)
@@ -62,33 +62,37 @@ class Iterative:
             A.add_to(X, group, 1.0, self._solve(R[:, group], lambda X: inf, progress, ROUGH_FALL))
         return X
 
-    def improve(self, U: Array, R: Array, tolerance: Tolerance, progress: Progress) -> Array:
-        A, free = self.A, self.A.system.free
-        columns = R.shape[1]
+    def refine(self, U: Array, R: Array, tolerance: Tolerance, progress: Progress) -> Array:
         certificate = self.certificate(progress)
-        A.weigh_peaks_by(free / certificate.Av)
-        v = np.where(free, certificate.v, 1.0)
+        self.A.weigh_peaks_by(self.A.system.free / certificate.Av)
+        for batch in self._batches(R.shape[1]):
+            self._refine_batch(U, R, batch, tolerance, progress)
+        return certificate.error_bound(row_sums(R))
+
+    def _refine_batch(
+        self, U: Array, R: Array, batch: list[slice], tolerance: Tolerance, progress: Progress
+    ) -> None:
+        A, free = self.A, self.A.system.free
+        v = np.where(free, self.certificate(progress).v, 1.0)
+        # A row's tolerance grows with its best score, so the scores so far ease the goal.
+        best = largest(U)
+        first_check = inf if best.any() else FALL_BETWEEN_CHECKS
 
         def goal(group: slice, X: Array) -> float:
             """The peak residual at which this group has used its share of every row's tolerance."""
             allowed = tolerance(np.maximum(best, A.row_peaks(X)))
             strictest = float(np.where(free, allowed / v, inf).min())
-            share: float = (group.stop - group.start) / columns
+            share: float = (group.stop - group.start) / R.shape[1]
             return 0.9 * strictest * share
 
-        def correct(groups: list[slice], first: int, last: int) -> None:
-            for group in groups[first:last]:
+        def correct(first: int, last: int) -> None:
+            for group in batch[first:last]:
                 with np.errstate(all="ignore"):  # each thread must say this for itself
                     X = self._solve(R[:, group], partial(goal, group), progress, first_check)
                 if X.any():  # a good start needs no step
                     A.correct(U, R, group, X)
 
-        for batch in self._batches(columns):
-            # A row's tolerance grows with its best score, so the scores so far ease the goal.
-            best = largest(U)
-            first_check = inf if best.any() else FALL_BETWEEN_CHECKS
-            in_parallel(partial(correct, batch), len(batch))
-        return certificate.error_bound(row_sums(R))
+        in_parallel(correct, len(batch))
 
     def _batches(self, columns: int) -> list[list[slice]]:
         """The groups of columns, in batches whose members are solved at the same time."""

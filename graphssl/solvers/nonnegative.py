@@ -111,8 +111,10 @@ class Rounds:
             relative_error = np.minimum(error, sums) / sums
             settled = self._affordable(relative_error, wanted, pending)
             count = int(settled.sum())
-            # Another pass is worth its cost if this was the first and it settled few rows.
-            if 2 * count > size or (count and earlier_passes) or part.cut is not None:
+            settled_most = 2 * count > size
+            settled_some_at_last = count > 0 and earlier_passes > 0
+            # A further pass cannot lessen the error that comes from a cut.
+            if settled_most or settled_some_at_last or part.cut is not None:
                 break
         error = error + self._spent * sums
         self._spent += float((relative_error * settled).max())

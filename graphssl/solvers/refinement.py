@@ -1,5 +1,6 @@
 """Iterative refinement: the check that every method's answer goes through."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
@@ -24,11 +25,11 @@ class Method(Protocol):
     name: str
     uses_start: bool  # whether a guess at the solution saves it any work
 
-    def approach(self, R: Array, progress: Progress) -> Array:
+    def rough_solution(self, R: Array, progress: Progress) -> Array:
         """A rough solution of `A X = R`, with no bound."""
         ...
 
-    def improve(self, U: Array, R: Array, tolerance: Tolerance, progress: Progress) -> Array:
+    def refine(self, U: Array, R: Array, tolerance: Tolerance, progress: Progress) -> Array:
         """Add an approximate solution X of `A X = R` to U, and take `A X` from R.
 
         Returns a bound on the summed error of each row of U. U and R stay consistent if it raises.
@@ -50,8 +51,8 @@ class Refiner:
         """`ready` is a method that needs no setting up, to try before the others."""
         self.system = system
         self.method = ready
-        self._makers = makers
-        self._made = 0
+        self._ready = ready
+        self._makers = deque(makers)  # the one that made `method` comes first
 
     def passes(
         self, R: Array, tolerance: Tolerance, log: Log, start: Array | None = None
@@ -73,7 +74,7 @@ class Refiner:
                 for _ in range(MOST_PASSES):
                     previous = error
                     with np.errstate(all="ignore"):  # a method that diverges says so itself
-                        error = method.improve(U, R, tolerance, log.progress)
+                        error = method.refine(U, R, tolerance, log.progress)
                     log.used(method.name + method.A.where)
                     if lost_to_rounding:
                         error += lost_to_rounding * self.system.free
@@ -84,34 +85,35 @@ class Refiner:
                         break
                 raise Stalled(f"{method.name} stopped short of the accuracy needed")
 
-    def improved(self, U: Array, B: Array, log: Log) -> Array:
+    def improve(self, U: Array, B: Array, log: Log) -> Array:
         """U, which holds the values of the rows that are not free, moved towards the solution."""
         failures: list[Exception] = []
         while True:
             with self._giving_way(failures), np.errstate(all="ignore"):
                 method = self._current_method()
                 R = B * self.system.inverse_diagonal[:, None] - method.A.apply(U)
-                improved: Array = U + method.approach(R, log.progress)
+                improved: Array = U + method.rough_solution(R, log.progress)
                 log.used(method.name + method.A.where)
                 return improved
 
     def _current_method(self) -> Method:
         if self.method is None:
-            # When all have failed on one right side, the next starts again from the first.
-            position = self._made % len(self._makers)
-            self._made = position + 1
-            self.method = self._makers[position]()
+            self.method = self._makers[0]()
         return self.method
 
     @contextmanager
     def _giving_way(self, failures: list[Exception]) -> Iterator[None]:
-        """Turn to the next method if this one fails. If none is left, raise the first failure."""
+        """Turn to the next method if this one fails. Once all have, raise the first failure."""
         try:
             yield
         except (Stalled, TooLargeToFactorise) as failure:
-            failures.append(failure.with_traceback(None))  # whose frames hold the factors
             self.method = None
-            if self._made == len(self._makers):
+            if self._ready:
+                self._ready = None
+                return
+            failures.append(failure.with_traceback(None))  # whose frames hold the factors
+            self._makers.rotate(-1)
+            if len(failures) == len(self._makers):
                 raise failures[0] from failures[0].__cause__
 
 

@@ -20,7 +20,7 @@ from graphssl.solvers.system import System
 MOST_CHANGE = 0.25  # the standard deviation of the log of each row's new diagonal over its old
 OLD_FACTORS_STEPS = 12
 OLD_CYCLE_STEPS = 40
-FEW_NODES = 2000  # that are quicker to factorise again than to take those steps for in Python
+QUICK_TO_FACTORISE = 2000  # nodes, on which those steps would take longer in Python
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,11 @@ def reusing(earlier: Method, system: System) -> Iterative | None:
     """A method for `system` that is made from one for the same rows under other weights."""
     if isinstance(earlier, Iterative):
         return _from_iteration(earlier, system)
-    if isinstance(earlier, Direct) and not system.graph.directed and len(system.graph) > FEW_NODES:
+    if (
+        isinstance(earlier, Direct)
+        and not system.graph.directed
+        and len(system.graph) > QUICK_TO_FACTORISE
+    ):
         return _from_factors(earlier, system)
     return None
 

@@ -88,7 +88,11 @@ class Solve:
         self._log.kept_options |= options
 
     def forget(self) -> None:
-        """Leave what was solved so far out of the report, as after trying several rules."""
+        """Leave what was solved so far out of the report, as after trying several rules.
+
+        The report then takes the next solve's error bound for that of the scores. So the rule must
+        not build its answer from the numbers that it had before.
+        """
         self._log.clear()
 
 
@@ -151,6 +155,7 @@ class PreparedSystem:
         There is one weight for each entry of `graph.weights.data`. The new system keeps the order
         of the nodes, and the factors or the hierarchy for as long as they still help.
         """
+        weights = _real("weights", weights, self._like)
         old = self._equation
         shift = old.shift if shift is None else shift
         return PreparedSystem(self._workspace, self._log, shift, old.fixed, weights, 1, old)

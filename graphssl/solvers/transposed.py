@@ -37,19 +37,26 @@ class TransposedEquation:
         self._visits = Equation(solver.on(visits), 1 - visits.strengths, fixed, solves)
 
     def solve(self, B: Array, log: Log, start: Array | None = None) -> Scores:
-        visits = self._visits.solver.graph
-        if self._trapped.any() and (self._trapped & visits.reach(row_sums(B) > 0)).any():
-            raise InputError(ONE_WAY_SINGULAR)
-        if self.fixed.any():
-            B = B * np.where(self.fixed[:, None], self._diagonal, 1.0)
-        x = self._visits.solve(B, log, None if start is None else start * self._diagonal)
+        start = None if start is None else start * self._diagonal
+        x = self._visits.solve(self._right_side(B), log, start)
         # At a hub, the shift and the edges cancel down to 1, and that many digits are lost.
         assert x.error is not None
-        rounding = np.finfo(float).eps * float(visits.strengths.max()) * row_sums(x.rows)
+        largest_inflow = float(self._visits.solver.graph.strengths.max())
+        rounding = np.finfo(float).eps * largest_inflow * row_sums(x.rows)
         return replace(x, error=x.error + rounding) / self._diagonal
 
     def improve(self, B: Array, log: Log, start: Array) -> Array:
-        return self.solve(B, log, start).values
+        x = self._visits.improve(self._right_side(B), log, start * self._diagonal)
+        U: Array = x / self._diagonal
+        return U
+
+    def _right_side(self, B: Array) -> Array:
+        """For x, whose fixed rows are the diagonal times U's."""
+        if self._trapped.any():
+            reached = self._visits.solver.graph.reach(row_sums(B) > 0)
+            if (self._trapped & reached).any():
+                raise InputError(ONE_WAY_SINGULAR)
+        return np.where(self.fixed[:, None], B * self._diagonal, B) if self.fixed.any() else B
 
 
 AnyEquation = Equation | TransposedEquation

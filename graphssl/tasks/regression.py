@@ -22,7 +22,7 @@ from graphssl.labels.reading import Labels
 from graphssl.labels.values import missing
 from graphssl.solvers.choice import SolverChoice
 
-ACCURACY = 1e-3  # of a mean, beside the mean distance of its values from the origin
+ACCURACY = 1e-3  # of a mean, as a share of its values' distance from the origin
 
 
 class Regression:
@@ -112,7 +112,8 @@ def _weighted_means(
 
     # A row's error is small beside its largest score. If that is the last share, as it is far from
     # the largest values, the other shares need a solve of their own to be accurate.
-    allowed = ACCURACY * row_sums(scores.rows[:, :-1])
+    smallest = sizes[sizes > 0].min(initial=1.0)
+    allowed = ACCURACY * np.maximum(row_sums(shares), smallest) * total[:, 0]
     if sizes.any() and scores.error is not None and (scores.error > allowed).any():
         alone = replace(
             problem.seeds, soft=moved(np.column_stack([sizes, 0 * known]), problem.seeds.rows)

@@ -46,6 +46,8 @@ def counted(graph, seeds, solve, *, says=None):
         (one_solve, {"priors": [1, 1]}, False, True),
         (one_solve, {"solver": graphssl.Multilevel(exact=False)}, True, False),
         (two_solves, {}, False, None),
+        (lambda *given: one_solve(*given).map(lambda rows: -2 * rows), {}, True, True),
+        (lambda *given: one_solve(*given).map(lambda rows: 1e9 * rows), {}, False, None),
         (one_step, {}, False, None),
         (a_solve_and_a_step, {}, False, None),
         (as_logits, {}, False, None),
@@ -131,6 +133,22 @@ def test_nodes_that_a_rule_pushes_to_get_their_class(declare, labels):
         found = classify(H, labels, rule=pushing).labels
     other = labels.get(5)
     assert found == {0: "a", 1: "a", 2: "a", 3: other, 4: other, 5: other, 6: None}
+
+
+def test_a_rule_has_one_direction():
+    with pytest.raises(graphssl.InputError, match="not both"):
+        graphssl.follows_edges(graphssl.pushes_along_edges(lambda *arguments: None))
+
+
+def test_an_unrelated_last_solve_explains_nothing():
+    def rule(graph, seeds, solve):
+        U = solve(seeds.Y, shift=graph.walk_shift(0.99))
+        solve(np.ones((len(graph), 1)), shift=100.0)
+        return U
+
+    result = classify(nx.path_graph(6), {0: "a", 5: "b"}, rule=rule)
+    shares = [part.share for part in result.explain(2)]
+    np.testing.assert_allclose(shares, result.probabilities[2], atol=1e-4)
 
 
 def test_equal_scores_against_the_declared_direction_are_no_class():

@@ -43,6 +43,13 @@ def test_the_known_shares_move_the_cut_of_a_path():
     assert result.columns.tolist() == [0] * 30 + [1] * 70
 
 
+def test_each_component_gets_the_shares_of_its_own_labels(solver):
+    G = nx.disjoint_union_all([nx.path_graph(10), nx.path_graph(30), nx.path_graph(6)])
+    labels = {0: "a", 9: "b", 10: "a", 40: "b", 45: "c"}
+    found = "".join(classify(G, labels, rule="mbo", solver=solver).labels.values())
+    assert found == "a" * 5 + "b" * 5 + "a" * 30 + "bbbccc"
+
+
 @pytest.mark.parametrize("options", [{"time": 0}, {"rounds": 0}])
 def test_bad_options(options):
     with pytest.raises(InputError, match=f"{next(iter(options))} must be"):

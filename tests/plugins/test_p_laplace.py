@@ -43,12 +43,14 @@ def test_and_does_so_on_real_graphs(data, name, p):
     assert distance_from_optimality(result, p) <= 1e-4
 
 
-@pytest.mark.parametrize("p", [1.2, 1.5, 3, 10, 30])
-def test_on_a_path_the_same_flux_crosses_every_edge(p):
-    weights = np.random.default_rng(0).uniform(0.5, 2, 30)
+@pytest.mark.parametrize(
+    ("p", "spread"), [(1.2, 0.4), (1.5, 0.4), (3, 2), (10, 2), (20, 2), (39, 2)]
+)
+def test_on_a_path_the_same_flux_crosses_every_edge(p, spread):
+    weights = np.exp(spread * np.random.default_rng(0).normal(size=199))
     G = nx.Graph([(k, k + 1, {"weight": weight}) for k, weight in enumerate(weights)])
     rise = np.cumsum([0, *weights ** (-1 / (p - 1))])
-    result = classify(G, {0: "a", 30: "b"}, rule="p_laplace", p=p)
+    result = classify(G, {0: "a", 199: "b"}, rule="p_laplace", p=p)
     np.testing.assert_allclose(result.scores[:, 1], rise / rise[-1], atol=1e-4)
 
 

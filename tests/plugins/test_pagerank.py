@@ -57,14 +57,19 @@ def test_far_nodes_of_one_way_chains_that_merge(solver):
 
 
 def test_priors_and_explanations_follow_the_edges_too():
-    G = nx.DiGraph([(0, 2), (1, 2), (1, 3), (4, 0)])
+    G = nx.DiGraph([(0, 2), (1, 2), (0, 3), (3, 4), (4, 3), (1, 5), (1, 6), (7, 0)])
     labels = {0: "a", 1: "b"}
-    assert classify(G, labels, rule="pagerank", priors=[1, 1]).unreached == [4]
+    assert classify(G, labels, rule="pagerank", priors=[1, 1]).unreached == [7]
     result = classify(G, labels, rule="pagerank")
-    assert [(part.node, round(part.share, 4)) for part in result.explain(2)] == [
-        (0, 0.6667),
-        (1, 0.3333),
-    ]
+    shares = {part.label: part.share for part in result.explain(2)}
+    expected = by_networkx(G, labels)[list(G).index(2)]
+    np.testing.assert_allclose([shares["a"], shares["b"]], expected / expected.sum(), atol=1e-4)
+
+
+def test_a_small_share_of_a_soft_label_stays_small():
+    labels = {0: {"a": 0.01, "b": 0.99}, 1: {"a": 0.01, "b": 0.99}}
+    result = classify(nx.path_graph(4), labels, rule="pagerank")
+    np.testing.assert_allclose(result.probabilities, [[0.01, 0.99]] * 4)
 
 
 def test_a_tag_that_every_labelled_node_has():

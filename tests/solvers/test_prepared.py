@@ -9,6 +9,7 @@ from scipy import sparse
 import graphssl
 from benchmarks import inputs
 from graphssl import InputError, Multilevel, on_host
+from graphssl.solvers import krylov
 from graphssl.testing import graphs
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
@@ -93,7 +94,9 @@ def test_a_rule_that_pushes_solves_with_the_transpose(solver, G, seed):
 
     def work(graph, seeds, solve):
         expected = dense_solution(graph.weights, B, shift, fixed, transposed=True)
-        assert_within_its_bound(solve(B, shift=shift, fixed=fixed), expected)
+        system = solve.prepare(shift=shift, fixed=fixed)
+        assert_within_its_bound(system.solve(B), expected)
+        np.testing.assert_allclose(on_host(system.improve(B, expected)), expected, atol=1e-9)
 
     inside_a_rule(G, work, solver, declare=graphssl.pushes_along_edges)
 
@@ -200,6 +203,41 @@ def test_improving_again_and_again_tends_to_the_solution(solver):
     assert errors[-1] < 1e-5
 
 
+def test_no_label_crosses_an_edge_of_weight_0():
+    def rule(graph, seeds, solve):
+        source, target = graph.ends
+        cut = np.isin(source + target, [1 + 2, 3 + 4])
+        return solve.prepare(fixed=seeds.labelled, weights=1.0 - cut).solve(seeds.Y)
+
+    result = graphssl.classify(nx.path_graph(6), {0: "a", 5: "b"}, rule=rule)
+    assert list(result.labels.values()) == ["a", "a", None, None, "b", "b"]
+
+
+def test_a_later_right_side_may_go_back_to_an_earlier_method(monkeypatch):
+    broken = set()
+
+    def breakable(name):
+        iteration = getattr(krylov, name)
+
+        def steps(A, X, R):
+            return iter([np.nan]) if name in broken else iteration(A, X, R)
+
+        monkeypatch.setattr(f"graphssl.solvers.solver.{name}", steps)
+
+    def work(graph, seeds, solve):
+        system = solve.prepare(shift=1.0)
+        broken.add("conjugate_gradients")
+        system.solve(seeds.Y)
+        broken.symmetric_difference_update({"conjugate_gradients", "jacobi"})
+        return system.solve(seeds.Y).values[:, 0]
+
+    breakable("conjugate_gradients")
+    breakable("jacobi")
+    found, report = inside_a_rule(nx.path_graph(2), work, "iterative")
+    np.testing.assert_allclose(found, [2 / 3, 1 / 3], rtol=1e-5)
+    assert report.solver == "Jacobi + conjugate gradients"
+
+
 def test_a_rule_may_change_its_arrays_after_preparing():
     def work(graph, seeds, solve):
         shift, weights = np.ones(2), np.ones(2)
@@ -226,6 +264,7 @@ def test_a_rule_may_change_its_arrays_after_preparing():
         (lambda system: system.improve(np.ones((3, 1)), np.ones((2, 1))), "start with 3 rows"),
         (lambda system: system.reweighted(np.ones(2)), r"4 stored entries.*\(2,\)"),
         (lambda system: system.reweighted(sparse.eye_array(3)), "array of numbers"),
+        (lambda system: system.reweighted(None), "4 stored entries"),
         (lambda system: system.reweighted([1, 1, -1, -1]), r"\(1, 2\) has the weight -1"),
         (lambda system: system.reweighted([1, 2, 1, 1]), "same weight both ways"),
         (lambda system: system.reweighted(np.ones(4), shift=np.ones(2)), "shift of 0 or more"),

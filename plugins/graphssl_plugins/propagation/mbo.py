@@ -1,7 +1,5 @@
 """Poisson MBO (Calder, Cook, Thorpe and Slepčev 2020), after Merriman, Bence and Osher's scheme."""
 
-from dataclasses import replace
-
 from graphssl import (
     AffinityGraph,
     Array,
@@ -28,14 +26,12 @@ def mbo(
 ) -> Logits:
     """Poisson's classes, then up to `rounds` of diffusion and thresholding to the class shares.
 
-    The shares are `priors`, or else those of the labels. A round diffuses for `time` over the
-    largest degree. The defaults are the paper's.
+    The shares are `priors`, or else those of each component's labels. A round diffuses for `time`
+    over the largest degree. The defaults are the paper's.
     """
     check_between("time", time, 0)
     check_count("rounds", rounds, 1)
     possible = reachable(graph, seeds)
-    if seeds.priors is None:
-        seeds = replace(seeds, priors=seeds.overall_shares)
     first = poisson(graph, seeds, solve)
     membership = _threshold(first.rows / (first.tie[:, None] + 1e-300), possible)
 

@@ -21,6 +21,7 @@ from graphssl import (
 TOLERANCE = 1e-4  # between a column and the harmonic one under its weights; a solve's is 2e-5
 LEAST_GAP = 1e-6  # across an edge. A smaller one counts as this, or its weight would be 0 or inf
 LARGEST_P = 40  # beyond it, the weights of such gaps underflow
+LARGEST_FIRST_P = 5
 MOST_STEPS = 500
 
 
@@ -36,15 +37,29 @@ def p_laplace(graph: AffinityGraph, seeds: Seeds, solve: Solve, *, p: float = 3.
     boundary = (seeds.Y + 1) * seeds.labelled[:, None]
     system = solve.prepare(fixed=seeds.labelled)
     U = system.solve(boundary).values
-    if graph.weights.nnz:
-        energy = Energy(graph, p)
-        for j in range(U.shape[1]):
-            _minimise(energy, system, boundary[:, j : j + 1], U[:, j])
+    for power in _powers_up_to(p) if graph.weights.nnz else ():
+        energy = Energy(graph, power)
+        try:
+            for j in range(U.shape[1]):
+                _minimise(energy, system, boundary[:, j : j + 1], U[:, j])
+        except SolverError as error:
+            raise SolverError(
+                f"p_laplace cannot meet its optimality condition at p={p:g}. Take p nearer 2, and "
+                "a solver that is exact."
+            ) from error
     solve.finish(converged=True)
     # A row of zeros would mean that no label reaches the node, so the least score is not quite 0.
     scores: Array = np.clip(U - 1, 1e-300, 1)
     scores *= (seeds.shares > 0) & graph.reach(seeds.labelled)[:, None]
     return scores
+
+
+def _powers_up_to(p: float) -> list[float]:
+    """At a large p Newton's method needs a near start, which is a smaller p's answer."""
+    powers = [p]
+    while powers[0] > LARGEST_FIRST_P:
+        powers.insert(0, powers[0] / 2)
+    return powers
 
 
 class Energy:
@@ -102,6 +117,4 @@ def _minimise(energy: Energy, system: PreparedSystem, boundary: Array, u: Array)
             if exact:
                 return
             exact = True
-    raise SolverError(
-        f"p_laplace did not meet its optimality condition in {MOST_STEPS} steps. Take p nearer 2."
-    )
+    raise SolverError(f"Newton's method did not come to a halt in {MOST_STEPS} steps.")

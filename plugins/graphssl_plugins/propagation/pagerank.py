@@ -13,7 +13,7 @@ from graphssl import (
     row_sums,
 )
 
-UNEQUAL = 10  # the ratio between two classes' totals at which dividing by them costs accuracy
+UNEQUAL = 1.001  # the ratio between two classes' factors that is more than the solver's error
 
 
 @pushes_along_edges
@@ -26,21 +26,25 @@ def pagerank(graph: AffinityGraph, seeds: Seeds, solve: Solve, *, alpha: float =
     """
     system = solve.prepare(shift=graph.walk_shift(alpha))
     degrees = graph.degrees[:, None]
-    restarts = seeds.Y
-    restarts /= _nonzero(seeds.targets.sum(axis=0))
-    visits = system.solve(restarts) * degrees
-    totals = _nonzero(visits.values.sum(axis=0))
-    if totals.max() > UNEQUAL * totals.min():
-        # Some class's walks end at once. The right side is scaled, since the error does not grow.
+    # A column is to sum to 1, unless soft labels give its class no more than a part of any node.
+    wanted = seeds.targets.max(axis=0)
+    restarts = seeds.Y * _factors(wanted, seeds.targets.sum(axis=0))
+    U = system.solve(restarts)
+    visits = U * degrees
+    factors = _factors(wanted, visits.values.sum(axis=0))
+    if factors.max() > UNEQUAL * factors[wanted > 0].min():
+        # Some classes' walks end sooner than others', at nodes that no edge leaves. Scaling their
+        # columns would magnify the error, so the right side is scaled and solved again.
         solve.forget()
-        visits = system.solve(restarts / totals) * degrees
-        totals = _nonzero(visits.values.sum(axis=0))
-    return _with_error_of_totals(visits / totals)
+        visits = system.solve(restarts * factors, start=U.values * factors) * degrees
+        factors = _factors(wanted, visits.values.sum(axis=0))
+    return _with_error_of_totals(visits * factors)
 
 
-def _nonzero(totals: Array) -> Array:
+def _factors(wanted: Array, totals: Array) -> Array:
     """A class may have no label, as when every labelled node has a tag. Its column stays 0."""
-    return np.where(totals > 0, totals, totals.max())
+    factors: Array = wanted / np.where(totals > 0, totals, 1.0)
+    return factors
 
 
 def _with_error_of_totals(shares: Scores) -> Scores:
