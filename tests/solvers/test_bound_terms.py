@@ -59,13 +59,13 @@ def test_a_single_pass_s_bound_is_on_the_sum_of_the_columns():
 def test_what_is_lost_in_taking_back_a_poor_pass_stays_in_the_bound(log):
     system, overshoots = identity(2), iter([0.25, 0.0])
 
-    def improve(U, R, tolerance, progress):
+    def refine(U, R, tolerance, progress):
         X = R + next(overshoots)
         U += X
         R -= X
         return abs(R).sum(axis=1)
 
-    method = SimpleNamespace(A=Operator(system), name="poor", uses_start=False, improve=improve)
+    method = SimpleNamespace(A=Operator(system), name="poor", uses_start=False, refine=refine)
     B = np.array([[1.0], [1e-20]])
     passes = Refiner(system, [], method).passes(B.copy(), lambda best: 1e-5 * best, log)
     next(passes)
