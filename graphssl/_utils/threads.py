@@ -6,13 +6,14 @@ called from several threads, or kills forked children, depending on its threadin
 
 import os
 import threading
+import weakref
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
 from math import ceil, inf, sqrt
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from graphssl._utils import cgroups
 from graphssl._utils.errors import InputError
@@ -115,6 +116,7 @@ def interruptibly(work: Callable[[], T], tick: Callable[[], object]) -> T:
     future: Future[T] = Future()
 
     def run() -> None:
+        _this_thread.helper = True
         try:
             future.set_result(work())
         except BaseException as error:
@@ -124,3 +126,39 @@ def interruptibly(work: Callable[[], T], tick: Callable[[], object]) -> T:
     while not wait([future], timeout=0.2).done:
         tick()
     return future.result()
+
+
+class ThreadOwned(Generic[T]):
+    """A value that must be freed by the thread that made it.
+
+    The thread of `interruptibly` ends with its work, and the value may be needed for longer. So
+    there the value gets a thread of its own, which makes it, waits until this object is dropped,
+    and frees it.
+    """
+
+    def __init__(self, make: Callable[[], T]) -> None:
+        if not getattr(_this_thread, "helper", False):
+            self._holder = [make()]
+            return
+        self._holder = holder = []
+        makers = [make]  # emptied, so that the waiting thread keeps nothing else alive
+        made: Future[None] = Future()
+        dropped = threading.Event()
+
+        def own() -> None:
+            try:
+                holder.append(makers.pop()())
+            except Exception as error:
+                made.set_exception(error)
+                return
+            made.set_result(None)
+            dropped.wait()
+            holder.clear()
+
+        weakref.finalize(self, dropped.set)
+        threading.Thread(target=own, daemon=True).start()
+        made.result()
+
+    @property
+    def value(self) -> T:
+        return self._holder[0]

@@ -18,7 +18,7 @@ system        the matrix that a method is given, and the bound on an error
 
 The methods, and what they are made of:
 
-direct        a sparse factorisation
+direct        a factorisation, which `superlu` makes if the matrix is sparse
 iterative     runs an iteration until the error bound is met
 krylov        the iterations, each written once over an operator
 operator      block operations in SciPy; `compiled` has them in numba, and `gpu` in CUDA

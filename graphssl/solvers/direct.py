@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 from math import inf
-from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.sparse.linalg import splu
 
 from graphssl._utils.arrays import Array, Sparse, row_sums, scaled
 from graphssl._utils.errors import InputError
@@ -15,6 +13,7 @@ from graphssl._utils.memory import require_memory
 from graphssl._utils.progress import Progress
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.solvers.operator import Operator
+from graphssl.solvers.superlu import ADVICE, SINGULAR, Factors, TooLargeToFactorise
 from graphssl.solvers.system import Certificate, Stalled, System, Tolerance
 
 UNDERFLOW = 1e-290  # a residual that is lost to underflow is surely less than this
@@ -22,12 +21,6 @@ DENSE_SHARE = 1 / 20  # of a matrix's entries, above which LAPACK is quicker tha
 # On so few nodes, SciPy takes longer to make a sparse matrix than to use it, and LAPACK takes
 # longer to wake its threads than to work.
 FEW_NODES = 100
-ADVICE = "Use solver='iterative'."
-SINGULAR = "the matrix is singular in floating point"
-
-
-class TooLargeToFactorise(InputError):
-    """The factors do not fit in memory, or in SuperLU's 32-bit sizes. Another method might do."""
 
 
 def direct_seconds(graph: AffinityGraph, columns: int) -> float:
@@ -90,19 +83,6 @@ class Direct:
         return Certificate(v[:, 0], self.A.apply(v)[:, 0], self.A.system.free)
 
 
-def factorised(A: Sparse) -> Any:
-    """SuperLU with no pivoting, for a CSC matrix that is definite or diagonally dominant."""
-    try:
-        return splu(A, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-    except (RuntimeError, MemoryError, SystemError) as error:
-        # SuperLU tells a zero pivot from a failed allocation only by its words.
-        if "singular" in str(error):
-            raise Stalled(SINGULAR) from None
-        raise TooLargeToFactorise(
-            f"SuperLU could not allocate the memory to factorise {A.shape[0]:,} nodes. {ADVICE}"
-        ) from error
-
-
 def _factorise(system: System, rows: Array) -> Callable[[Array], Array]:
     """A function that solves for these rows of a right side.
 
@@ -124,7 +104,7 @@ def _factorise(system: System, rows: Array) -> Callable[[Array], Array]:
 
 
 def _sparse_factors(transposed: Sparse) -> Callable[[Array], Array]:
-    return partial(factorised(transposed).solve, trans="T")
+    return partial(Factors(transposed).solve, trans="T")
 
 
 def _dense_factors(transposed_walk: Array) -> Callable[[Array], Array]:

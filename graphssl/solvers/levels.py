@@ -10,8 +10,9 @@ from scipy.sparse.linalg import cg
 from graphssl._utils.arrays import Array, Sparse, scaled
 from graphssl.multilevel.hierarchy import Hierarchy
 from graphssl.multilevel.scheme import project
-from graphssl.solvers.direct import direct_seconds, factorised
+from graphssl.solvers.direct import direct_seconds
 from graphssl.solvers.operator import Operator
+from graphssl.solvers.superlu import Factors
 
 BlockSolver = Callable[[Array], Array]
 RELAXATION = 1.9  # over a row's absolute sum. Anything under 2 lowers the energy
@@ -68,7 +69,7 @@ class Levels:
         affordable = 0.05 + seconds_an_entry * self.levels[0].A.nnz
         if len(top) > 4 * TOP_NODES and direct_seconds(top, 1) > affordable:
             return None
-        return self._on_top(lambda A: factorised(A.T).solve)
+        return self._on_top(lambda A: Factors(A.T).solve)
 
     def top_iteration(self) -> BlockSolver:
         """For a top level that is too large to factorise."""

@@ -62,10 +62,11 @@ def solve_nonnegative(
 
 def whole_system(system: System, B: Array, boundary: Array | None) -> Part:
     """The system with its right side, given the values of the rows that are not free."""
+    R = B * system.inverse_diagonal[:, None]
     if boundary is not None:
-        B = B + system.graph.weights @ boundary
-    R = zeros(B, *B.shape)
-    np.multiply(B, system.inverse_diagonal[:, None], out=R)
+        inflow = system.graph.weights @ boundary
+        inflow *= system.inverse_diagonal[:, None]
+        R += inflow
     _, exponent = frexp(float(R.max()))
     exponent = max(exponent, np.finfo(float).minexp)  # or its inverse would overflow
     R *= 2.0**-exponent

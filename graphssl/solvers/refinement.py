@@ -9,9 +9,9 @@ import numpy as np
 
 from graphssl._utils.arrays import Array, row_sums, zeros
 from graphssl._utils.progress import Progress
-from graphssl.solvers.direct import TooLargeToFactorise
 from graphssl.solvers.log import Log
 from graphssl.solvers.operator import Operator
+from graphssl.solvers.superlu import TooLargeToFactorise
 from graphssl.solvers.system import Stalled, System, Tolerance
 
 MOST_PASSES = 12  # of one method

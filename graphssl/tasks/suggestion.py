@@ -60,8 +60,11 @@ def suggest(
 
     def similarity(rows: Array) -> Array:
         """Of these nodes to those of the sample, from 0 to 1."""
-        joined = graph.components[rows, None] == graph.components[sample]
-        return np.asarray((1 + X[rows] @ X[sample].T) / 2 * joined)
+        K: Array = X[rows] @ X[sample].T
+        K += 1
+        K /= 2
+        K *= graph.components[rows, None] == graph.components[sample]
+        return K
 
     covered = np.zeros(len(sample), np.float32)
     for part in parts(len(labelled), CANDIDATES):
@@ -79,7 +82,8 @@ def _facility_location(
 
     `covered` is each of those nodes' similarity to its nearest label so far.
     """
-    gains = np.maximum(similarity - covered, 0) @ weights
+    improvements = similarity - covered
+    gains = np.maximum(improvements, 0, out=improvements) @ weights
     chosen = []
     for _ in range(count):
         best = int((appeal * (gains + 1e-3)).argmax())  # when nothing is left to gain, by appeal

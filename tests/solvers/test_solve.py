@@ -1,5 +1,8 @@
 """The solver as a stranger's rule uses it, and on graphs large enough for its fast paths."""
 
+import queue
+import threading
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -138,11 +141,30 @@ def test_a_failed_allocation_is_not_called_singular(monkeypatch, failure):
     def fail(*arguments, **options):
         raise failure
 
-    monkeypatch.setattr("graphssl.solvers.direct.splu", fail)
+    monkeypatch.setattr("graphssl.solvers.superlu.splu", fail)
     G, labels = nx.path_graph(10), {0: "a", 9: "b"}
     with pytest.raises(InputError, match=r"could not allocate the memory.*solver='iterative'"):
         classify(G, labels, rule="harmonic", solver="direct")
     assert classify(G, labels, rule="harmonic").columns.tolist() == [0] * 5 + [1] * 5
+
+
+@pytest.mark.parametrize("solver", ["direct", graphssl.Multilevel()])
+@pytest.mark.parametrize("n", [300, 8000])
+def test_factors_are_freed_by_the_thread_that_made_them(monkeypatch, solver, n):
+    """On any other thread, SciPy would leak them."""
+    freed = queue.SimpleQueue()
+
+    class Watched:
+        def __init__(self, *arguments, **options):
+            self.solve = sparse.linalg.splu(*arguments, **options).solve
+            self.maker = threading.current_thread()
+
+        def __del__(self):
+            freed.put(threading.current_thread() is self.maker)
+
+    monkeypatch.setattr("graphssl.solvers.superlu.splu", Watched)
+    classify(inputs.mesh(n, 2)[0], {0: "a", 1: "b"}, rule="harmonic", solver=solver)
+    assert freed.get(timeout=60)
 
 
 def test_a_rule_that_magnifies_the_error_raises_and_does_not_guess():
