@@ -16,6 +16,7 @@ from graphssl.solvers.system import System
 SolverChoice = str | Multilevel
 SOLVERS = "auto", "direct", "iterative", "gpu"
 SMALL = 100_000  # entries times columns that SciPy gets through before numba could be imported
+TINY = 10_000  # entries times columns that no method takes long over
 INSTANT = 0.03  # seconds for a direct solve, under which nothing else is worth trying
 BEARABLE = 100.0  # seconds for a direct solve, over which it is never tried
 MULTILEVEL_STEPS = 150  # of plain conjugate gradients, that a multilevel solve costs once set up
@@ -42,11 +43,15 @@ def is_small(graph: AffinityGraph, columns: int) -> bool:
 
 def may_block(choice: SolverChoice, graph: AffinityGraph, columns: int) -> bool:
     """Whether Ctrl-C might not end a solve: SuperLU does not look, and a compile can lose it."""
-    if choice == "gpu":
+    if choice == "gpu" or graph.weights.nnz * columns < TINY:
         return False
-    if not is_small(graph, columns):
-        return True
-    return choice in ("auto", "direct") and direct_seconds(graph, columns) > 1
+    if choice in ("auto", "direct"):
+        seconds = direct_seconds(graph, columns)
+        if seconds < INSTANT:  # it will be factorised at once, and nothing is compiled
+            return False
+        if seconds > 1:
+            return True
+    return not is_small(graph, columns)
 
 
 def attempts(choice: SolverChoice, system: System, columns: int, solves: int) -> list[Attempt]:

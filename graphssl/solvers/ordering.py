@@ -15,19 +15,25 @@ DEGREES = 64  # that are told apart; a longer row's loop ends too seldom to be m
 class Ordering:
     """Neighbours come close together for the cache, and equal degrees for the branch predictor.
 
-    It depends only on which edges there are, and so serves any weights on them.
-
-    Attributes:
-        rows: The graph's rows in the new order, or None if the order is the graph's own.
-        place: Where each of the graph's rows goes.
+    It depends only on which edges there are, and so serves any weights on them. Nothing is worked
+    out until it is asked for.
     """
 
     def __init__(self, graph: AffinityGraph) -> None:
         self._graph = graph
-        self.rows = _local_order(graph)
-        self.place = np.arange(len(graph), dtype=np.uint32)
+
+    @cached_property
+    def rows(self) -> Array | None:
+        """The graph's rows in the new order, or None if the order is the graph's own."""
+        return _local_order(self._graph)
+
+    @cached_property
+    def place(self) -> Array:
+        """Where each of the graph's rows goes."""
+        place = np.arange(len(self._graph), dtype=np.uint32)
         if self.rows is not None:
-            self.place[self.rows] = self.place.copy()
+            place[self.rows] = place.copy()
+        return place
 
     def matrix(self, graph: AffinityGraph) -> Sparse:
         """The weights in the new order. The entries of a row are left unsorted."""

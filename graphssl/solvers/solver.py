@@ -49,9 +49,7 @@ class Solver:
         self.graph = graph
         self.choice = choice
         self.exact = isinstance(choice, str) or choice.exact
-        self._ordering: Callable[[], Ordering] = (
-            same_edges._ordering if same_edges else cache(partial(Ordering, graph))
-        )
+        self._ordering: Ordering = same_edges._ordering if same_edges else Ordering(graph)
         self._last_hierarchy: tuple[type, Array, Hierarchy] | None = None
 
     def on(self, graph: AffinityGraph) -> "Solver":
@@ -95,7 +93,7 @@ class Solver:
             return Operator(system)
         from graphssl.solvers.compiled import CompiledOperator
 
-        return CompiledOperator(system, self._ordering())
+        return CompiledOperator(system, self._ordering)
 
     def _method(self, attempt: Attempt, system: System, operator: Callable[[], Operator]) -> Method:
         method, most_steps = attempt

@@ -1,24 +1,25 @@
 import pytest
 
 from graphssl.multilevel.hierarchy import Hierarchy
+from graphssl.solvers import ordering
 from graphssl.solvers.direct import Direct
-from graphssl.solvers.ordering import Ordering
 
 
 @pytest.fixture
 def made(monkeypatch):
     """Counts how many of each costly thing the solvers set up."""
-    counts = dict.fromkeys(["factors", "hierarchies", "orderings"], 0)
+    counts = {}
 
-    def count(name, kind):
-        original = kind.__init__
+    def count(thing, owner, name):
+        counts[thing], original = 0, getattr(owner, name)
 
-        def counted(self, *arguments):
-            counts[name] += 1
-            original(self, *arguments)
+        def counted(*arguments):
+            counts[thing] += 1
+            return original(*arguments)
 
-        monkeypatch.setattr(kind, "__init__", counted)
+        monkeypatch.setattr(owner, name, counted)
 
-    for name, kind in zip(counts, (Direct, Hierarchy, Ordering), strict=True):
-        count(name, kind)
+    count("factors", Direct, "__init__")
+    count("hierarchies", Hierarchy, "__init__")
+    count("orderings", ordering, "_local_order")
     return counts

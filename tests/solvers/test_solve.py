@@ -149,7 +149,7 @@ def test_a_failed_allocation_is_not_called_singular(monkeypatch, failure):
 
 
 @pytest.mark.parametrize("solver", ["direct", graphssl.Multilevel()])
-@pytest.mark.parametrize("n", [300, 8000])
+@pytest.mark.parametrize("n", [300, 20_000])
 def test_factors_are_freed_by_the_thread_that_made_them(monkeypatch, solver, n):
     """On any other thread, SciPy would leak them."""
     freed = queue.SimpleQueue()
