@@ -8,7 +8,7 @@ import numpy as np
 from graphssl._utils.arrays import Array, on_host
 from graphssl.inference.problem import Answer, Problem
 from graphssl.labels import decision
-from graphssl.labels.scores import Logits, softmax
+from graphssl.labels.scores import TIE, Logits, softmax
 
 FOLDS = 4
 ENOUGH = 200  # hidden labels, after which no further fold is solved
@@ -40,14 +40,22 @@ def sharpness(problem: Problem, answer: Answer) -> float:
         rows = hidden.rows[: 10 * ENOUGH * len(hidden.classes)]  # more would only take time
         logits = on_host(fold.scores.rows[rows])
         possible = on_host(np.broadcast_to(fold.scores.possible, fold.scores.rows.shape)[rows])
-        right = on_host(hidden.targets[np.arange(len(rows), like=rows), fold.columns[rows]])
+        targets = on_host(hidden.targets[: len(rows)])
         contested = possible.sum(axis=1) > 1
-        logits, possible, right = logits[contested], possible[contested], right[contested]
+        logits, possible = logits[contested], possible[contested]
+        right = _chance_right(logits, possible, targets[contested])
         loss += [_log_loss(logits * factor, possible, right) for factor in CANDIDATES]
         tested += len(right)
         if tested >= ENOUGH:
             break
     return float(CANDIDATES[loss.argmin()])
+
+
+def _chance_right(logits: Array, possible: Array, targets: Array) -> Array:
+    """A tie counts as a fair draw, so that the names of the classes do not matter."""
+    logits = np.where(possible, logits, -np.inf)
+    tied = logits >= logits.max(axis=1, keepdims=True) - TIE
+    return np.asarray((targets * tied).sum(axis=1) / tied.sum(axis=1))
 
 
 def _log_loss(logits: Array, possible: Array, right: Array) -> float:

@@ -74,6 +74,9 @@ class Direct:
         # are accurate. A certificate shaped like the solution can show that; a flat one cannot.
         return self._certificate(residual + 1e-15 * row_sums(U)).error_bound(residual)
 
+    def certificate(self, progress: Progress) -> Certificate:
+        return self._hitting_times
+
     @cached_property
     def _hitting_times(self) -> Certificate:
         return self._certificate(self.A.system.free * 1.0)

@@ -7,12 +7,12 @@ from typing import Protocol
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, row_sums, zeros
+from graphssl._utils.arrays import Array, largest, row_sums, zeros
 from graphssl._utils.progress import Progress
 from graphssl.solvers.log import Log
 from graphssl.solvers.operator import Operator
 from graphssl.solvers.superlu import TooLargeToFactorise
-from graphssl.solvers.system import Stalled, System, Tolerance
+from graphssl.solvers.system import Certificate, Stalled, System, Tolerance
 
 MOST_PASSES = 12  # of one method
 ROUNDING = 1e-15  # the share of a correction that may be lost when it is added
@@ -24,6 +24,10 @@ class Method(Protocol):
     A: Operator
     name: str
     uses_start: bool  # whether a guess at the solution saves it any work
+
+    def certificate(self, progress: Progress) -> Certificate:
+        """One that serves every right side."""
+        ...
 
     def rough_solution(self, R: Array, progress: Progress) -> Array:
         """A rough solution of `A X = R`, with no bound."""
@@ -95,6 +99,17 @@ class Refiner:
                 improved: Array = U + method.rough_solution(R, log.progress)
                 log.used(method.name + method.A.where)
                 return improved
+
+    def effect_of(self, residual: Array, enough: Array, log: Log) -> Array:
+        """A bound on `A⁻¹ residual`. It is solved for only if a quick one is not small `enough`."""
+        bound = self._current_method().certificate(log.progress).error_bound(residual)
+        if (bound <= enough).all():
+            return bound
+        unit = float(residual.max())
+        R = residual[:, None] / unit
+        X, error = next(self.passes(R, lambda best: enough / unit, log))
+        solved: Array = np.minimum(bound, (largest(X) + error) * unit)
+        return solved
 
     def _current_method(self) -> Method:
         if self.method is None:

@@ -6,14 +6,14 @@ error bound. The solution is then moved so that its degree-weighted mean is 0.
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, largest, zeros
+from graphssl._utils.arrays import Array, largest, row_sums, zeros
 from graphssl._utils.errors import InputError
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.labels.scores import TIE, TOLERANCE, Scores
 from graphssl.solvers.log import Log
 from graphssl.solvers.refinement import Refiner
 from graphssl.solvers.solver import Solver
-from graphssl.solvers.system import System
+from graphssl.solvers.system import Stalled, System
 
 # Ties and errors are measured against a whole component's largest score, and not a row's own. To
 # make up for that, they are this much narrower.
@@ -53,9 +53,17 @@ def solve_singular(
         return np.where(rows, ERROR_SHARE * graph.component_maxima(best), np.inf)
 
     if solver.exact:
+        # Sources of both signs can cancel across a heavy edge. What is then left of them in the
+        # rest of the graph may be no more than their rounding, which no residual shows.
+        rounding = np.finfo(float).eps * row_sums(R)
         for U, error in refiner.passes(R, tolerance, log, start):
-            if (error <= tolerance(largest(U))).all():
+            allowed = tolerance(largest(U))
+            if (error <= allowed).all():
                 break
+        hidden = refiner.effect_of(rounding, allowed, log)
+        if (hidden > allowed * (TIE / TOLERANCE)).any():
+            raise Stalled("rounding the right side could change a class")
+        error = error + hidden
     else:
         U, error = solver.single_pass(system, B).solve(R, None, log)
 

@@ -107,6 +107,15 @@ def test_and_so_are_labels_that_only_their_features_tell_apart(form):
     assert found[0] == pytest.approx(found[1])
 
 
+def test_a_hidden_label_that_ties_counts_the_same_whatever_the_classes_are_called():
+    G, X = nx.empty_graph(5), np.array([[1.0], [1], [0], [1], [-1]])
+    first, second = (
+        graphssl.classify(G, dict(enumerate(names)), rule="logistic", features=X).confidence
+        for names in ("abdb", "dbab")
+    )
+    np.testing.assert_allclose(first, second, atol=1e-6)
+
+
 @given(problems(decades=4), alphas)
 def test_every_solver_agrees_with_exact_arithmetic(solver, rule, problem, alpha):
     G, labels = problem

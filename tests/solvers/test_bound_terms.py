@@ -102,7 +102,7 @@ def test_moving_the_mean_adds_the_other_rows_errors(log):
         U[:, 0] += 1e-10 * np.r_[1, -np.ones(8), 0]
         yield U, 1e-10 * system.free
 
-    refiner = SimpleNamespace(system=system, passes=passes)
+    refiner = SimpleNamespace(system=system, passes=passes, effect_of=lambda r, *_: 0 * r)
     U = solve_singular(Solver(graph), refiner, B, rows, None, log)
     assert U.bound / 2 < abs(U.values - B / 10).max() <= U.bound
 

@@ -63,6 +63,13 @@ def test_weights_beyond_float64_raise_and_name_the_cause(rule, solver):
         classify(G, {"a": 0, "b": 1}, rule=rule, solver=solver)
 
 
+def test_sources_that_cancel_across_heavy_edges_raise_and_do_not_guess(solver):
+    G = nx.Graph([(0, 2), (1, 3), (2, 3), (3, 4)])
+    G.add_weighted_edges_from([(0, 4, 1.58e25), (1, 2, 1.58e18)])
+    with pytest.raises(SolverError, match="span more than float64"):
+        classify(G, {0: "a", 1: "b", 4: "b", 2: "a"}, rule="poisson", solver=solver)
+
+
 @pytest.mark.parametrize("classes", [1, 3, 6, 8, 23])
 def test_far_nodes_of_a_mesh_get_the_direct_solve_s_class(classes):
     W, y = inputs.mesh(12_000, classes)
