@@ -10,7 +10,7 @@ from graphssl.distributed.banded import by_band
 from graphssl.distributed.blocks import Band, Blocks
 from graphssl.distributed.cluster import Held
 from graphssl.kernels.compiled import kernels
-from graphssl.kernels.compiled.chunks import WIDTH, csr_arrays
+from graphssl.kernels.compiled.chunks import WIDTH, csr_arrays, empty_block
 from graphssl.solvers.operator import Operator
 from graphssl.solvers.system import System
 
@@ -72,7 +72,7 @@ def _pieces(*arrays: Any) -> list[Held]:
 
 def _packed(columns: Array) -> Array:
     n, count = columns.shape
-    block = np.zeros((n, count + count % 2))  # the kernels take columns in pairs
+    block = empty_block(n, count)
     block[:, :count] = columns
     return block
 

@@ -1,6 +1,5 @@
 """A rule, its options and its solver, checked before any input is read."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +7,11 @@ from graphssl._utils.arrays import on_gpu
 from graphssl._utils.errors import InputError
 from graphssl.multilevel.settings import Multilevel
 from graphssl.plugin.declarations import Direction
-from graphssl.plugin.registry import resolve
+from graphssl.plugin.registry import NameOrFunction, resolve
 from graphssl.plugin.wrapper import Plugin
 from graphssl.solvers.choice import SolverChoice, check_solver
 
-Rule = str | Callable[..., Any]
+Rule = NameOrFunction
 
 
 @dataclass(frozen=True)

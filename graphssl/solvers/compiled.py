@@ -9,7 +9,7 @@ from graphssl._utils.arrays import Array, Sparse, frozen, parts
 from graphssl._utils.threads import in_parallel
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.kernels.compiled import kernels
-from graphssl.kernels.compiled.chunks import WIDTH, chunk_starts, csr_arrays, on_chunks
+from graphssl.kernels.compiled.chunks import WIDTH, chunk_starts, csr_arrays, empty_block, on_chunks
 from graphssl.solvers.operator import Multiplier, Operator
 from graphssl.solvers.ordering import Ordering
 from graphssl.solvers.system import System
@@ -50,8 +50,7 @@ class CompiledOperator(Operator):
         return parts(columns, WIDTH)
 
     def pack(self, columns: Array) -> Array:
-        n, count = columns.shape
-        block = np.zeros((n, count + count % 2))  # the kernels take columns in pairs
+        block = empty_block(*columns.shape)
         self._on_rows(kernels.pack, block, np.ascontiguousarray(columns.T))
         return block
 

@@ -30,7 +30,7 @@ class LookAhead:
         self._block: tuple[AnyEquation, Array, Array] | None = None
 
     def start(self, equation: AnyEquation, B: Array, log: Log) -> Array | None:
-        """A guess at the solution for B, if that is a combination of the block's right sides."""
+        """A guess at the solution for B: that of the nearest mix of the block's right sides."""
         sizes = row_sums(B)
         if not sizes[self._rows].all() or np.count_nonzero(sizes) > len(self._rows):
             return None  # it is not on just the labelled nodes

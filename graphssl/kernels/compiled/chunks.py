@@ -12,6 +12,11 @@ WIDTH = 10  # the most columns in a block; each even width is compiled separatel
 CHUNK = 2**14  # entries in a chunk of rows
 
 
+def empty_block(n: int, columns: int) -> Array:
+    """Zeros with room for so many columns. The kernels take them in pairs, so one may be spare."""
+    return np.zeros((n, columns + columns % 2))
+
+
 def csr_arrays(M: Sparse) -> tuple[Array, ...]:
     """Unsigned indices spare numba the test for negative ones."""
     indices = (a.astype(np.int32, copy=False).view(np.uint32) for a in (M.indptr, M.indices))
@@ -36,8 +41,9 @@ def product(M: Sparse, X: Array) -> Array:
     result, cuts = zeros(X, M.shape[0], X.shape[1]), chunk_starts(M)
     for group in parts(X.shape[1], WIDTH):
         count = group.stop - group.start
-        width = count + count % 2
-        block, out = np.zeros((len(X), width)), np.empty((M.shape[0], width))
+        block = empty_block(len(X), count)
+        width = block.shape[1]
+        out = np.empty((M.shape[0], width))
         block[:, :count] = X[:, group]
         on_chunks(
             kernels.multiply, cuts, M.nnz, width, *csr_arrays(M), np.empty(0), block, out, 0.0
