@@ -1,0 +1,143 @@
+"""Two neural peers from PyTorch Geometric, for graphs whose nodes have features.
+
+Each takes a symmetric SciPy matrix `W`, the features `X`, the rows `given` that are labelled and
+the `classes` of those rows. It trains from scratch, and returns the class of every node. No labels
+are held out for validation, so the last epoch's weights predict.
+
+PyTorch is imported inside the functions, so that the other benchmarks run without it.
+"""
+
+import numpy as np
+from scipy import sparse
+
+EPOCHS = 200
+LEARNING_RATE = 0.01
+DROPOUT = 0.5
+
+
+def gcn(W, X, given, classes, device="cpu", *, hidden=64, seed=0):
+    """The two-layer graph convolutional network of Kipf and Welling (2017), equation 9."""
+    import torch
+    from torch_geometric.nn import GCNConv
+
+    torch.manual_seed(seed)
+    names, targets = np.unique(classes, return_inverse=True)
+    targets = torch.as_tensor(targets, device=device)
+    given = torch.as_tensor(given, device=device)
+    features = _tensor(_scaled(X), device)
+
+    # Both layers share one normalised matrix, which is made once for all the epochs.
+    with_loops = W + sparse.eye_array(W.shape[0])
+    S = _tensor(_normalised(with_loops), device)
+    first = GCNConv(X.shape[1], hidden, normalize=False).to(device)
+    second = GCNConv(hidden, len(names), normalize=False).to(device)
+
+    def logits(training):
+        inner = first(_dropout(features, training), S).relu()
+        return second(_dropout(inner, training), S)
+
+    # As in the paper, only the first layer's weights decay.
+    groups = [{"params": first.parameters(), "weight_decay": 5e-4}, {"params": second.parameters()}]
+    _train(groups, lambda: logits(training=True)[given], targets)
+    with torch.no_grad():
+        columns = logits(training=False).argmax(dim=1)
+    return names[columns.cpu().numpy()]
+
+
+def correct_and_smooth(W, X, given, classes, device="cpu", *, autoscale=False, seed=0):
+    """Correct and Smooth (Huang et al., 2021), with the settings of PyTorch Geometric's example.
+
+    The example multiplies the correction by 20. `autoscale` sizes it from the errors instead.
+    """
+    import torch
+    from torch_geometric.nn import MLP, CorrectAndSmooth
+
+    torch.manual_seed(seed)
+    names, targets = np.unique(classes, return_inverse=True)
+    targets = torch.as_tensor(targets, device=device)
+    X = _scaled(X)
+
+    # The perceptron ignores the edges, so its training needs only the labelled rows.
+    labelled = _tensor(X[given], device)
+    widths = [X.shape[1], 200, 200, len(names)]
+    perceptron = MLP(widths, dropout=DROPOUT, act_first=True).to(device)
+    _train(perceptron.parameters(), lambda: perceptron(labelled), targets)
+    perceptron.eval()
+    with torch.no_grad():
+        scores = perceptron(_tensor(X, device)).softmax(dim=1)
+
+    stages = CorrectAndSmooth(
+        num_correction_layers=50,
+        correction_alpha=1.0,
+        num_smoothing_layers=50,
+        smoothing_alpha=0.8,
+        autoscale=autoscale,
+        scale=20.0,
+    )
+    given = torch.as_tensor(given, device=device)
+    S = _tensor(_normalised(W), device)
+    P = _tensor(_row_normalised(W), device)
+    # Without `edge_weight`, each stage would normalise its matrix a second time.
+    scores = stages.correct(scores, targets, given, S, edge_weight=S.values())
+    scores = stages.smooth(scores, targets, given, P, edge_weight=P.values())
+    return names[scores.argmax(dim=1).cpu().numpy()]
+
+
+def _train(parameters, logits, targets):
+    """Fit by Adam, where `logits()` gives the network's output for the labelled rows."""
+    import torch
+
+    optimiser = torch.optim.Adam(parameters, lr=LEARNING_RATE, fused=True)
+    for _ in range(EPOCHS):
+        optimiser.zero_grad()
+        loss = torch.nn.functional.cross_entropy(logits(), targets)
+        loss.backward()
+        optimiser.step()
+
+
+def _dropout(M, training):
+    """Dropout that keeps a sparse tensor sparse: its zeros would stay zeros anyway."""
+    import torch
+
+    if M.layout == torch.strided:
+        return torch.nn.functional.dropout(M, DROPOUT, training)
+    values = torch.nn.functional.dropout(M.values(), DROPOUT, training)
+    return torch.sparse_csr_tensor(M.crow_indices(), M.col_indices(), values, M.shape)
+
+
+def _scaled(X):
+    """Sparse features with rows that sum to 1, or dense ones with standardised columns."""
+    if sparse.issparse(X):
+        # A table of measurements is dense even if it was saved in a sparse format.
+        if X.nnz < 0.5 * X.shape[0] * X.shape[1]:
+            return _row_normalised(X)
+        X = X.toarray()
+    X = np.asarray(X, dtype=float)
+    spread = X.std(axis=0)
+    return (X - X.mean(axis=0)) / np.where(spread > 0, spread, 1)
+
+
+def _row_normalised(M):
+    return sparse.csr_array(sparse.diags_array(_inverse_sums(M)) @ M)
+
+
+def _normalised(W):
+    """`D^-1/2 W D^-1/2`, where D holds the degrees."""
+    scaling = sparse.diags_array(np.sqrt(_inverse_sums(W)))
+    return scaling @ W @ scaling
+
+
+def _inverse_sums(M):
+    """One over the sum of each row's magnitudes. An empty row gets 1, and so stays empty."""
+    sums = abs(M) @ np.ones(M.shape[1])
+    return 1 / np.where(sums > 0, sums, 1)
+
+
+def _tensor(M, device):
+    """M in single precision on the device, and in CSR form if it is sparse."""
+    import torch
+
+    if not sparse.issparse(M):
+        return torch.as_tensor(M, dtype=torch.float32, device=device)
+    M = sparse.csr_array(M, dtype=np.float32).sorted_indices()
+    return torch.sparse_csr_tensor(M.indptr, M.indices, M.data, M.shape, device=device)
