@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, Sparse, frozen, on_gpu, on_host, sources, zeros
+from graphssl._utils.arrays import Array, Sparse, frozen, moved, on_gpu, on_host, sources, zeros
+from graphssl._utils.errors import InputError
 from graphssl._utils.names import FrozenList
 from graphssl._utils.options import check_between
+from graphssl.graph.transitions import UNCOMPILED, Transitions
 from graphssl.graph.traversal import Traversal, downstream, traverse
-
-UNCOMPILED = 1_000_000  # entries times columns, below which one product is as quick in SciPy
 
 
 class AffinityGraph:
@@ -25,6 +25,8 @@ class AffinityGraph:
         weights: A read-only n x n CSR array. Row i holds the edges that leave node i.
         directed: Whether `weights` may differ from its transpose.
     """
+
+    _out_strengths: Array | None = None  # the `strengths` of the directed graph that this is from
 
     def __init__(self, nodes: Sequence[Hashable], weights: Sparse, directed: bool) -> None:
         for name in "data", "indices", "indptr":
@@ -43,11 +45,14 @@ class AffinityGraph:
     def copy(self) -> "AffinityGraph":
         """One that shares no memory with the matrix that this one was made from."""
         twin = AffinityGraph(self.nodes, self.weights.copy(), self.directed)
-        vars(twin).update(vars(self) | {"weights": twin.weights})
+        views_of_weights = "weights", "ends", "_transitions"
+        for name in vars(self).keys() - views_of_weights:
+            vars(twin)[name] = vars(self)[name]
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: vars(self)[name] for name in ("nodes", "weights", "directed", "fitted")}
+        stored = "nodes", "weights", "directed", "fitted", "_out_strengths"
+        return {name: getattr(self, name) for name in stored}
 
     @cached_property
     def strengths(self) -> Array:
@@ -73,8 +78,16 @@ class AffinityGraph:
         shift: Array = (1 - alpha) / alpha * self.degrees + (self.strengths == 0)
         return shift
 
-    def average(self, X: Array) -> Array:
-        """For each node, the weighted mean of its neighbours' rows of X; 0 if it has none."""
+    def average(self, X: Array, out: Array | None = None) -> Array:
+        """For each node, the weighted mean of its neighbours' rows of X; 0 if it has none.
+
+        A row-major float32 X is the quickest. Its means are row-major float32 too, are 0 where
+        they would be under 1e-30, and go into `out` if that is given. Any other type gives float64.
+        """
+        if X.dtype == np.float32:
+            return self._transitions.average(X, out)
+        if out is not None:
+            raise InputError(f"out is only for a float32 X, and this one is {X.dtype}.")
         if on_gpu(X) or self.weights.nnz * X.shape[1] < UNCOMPILED:
             sums = zeros(X, *X.shape)
             np.divide(self.weights @ X, self.degrees[:, None], out=sums)
@@ -85,6 +98,10 @@ class AffinityGraph:
         sums /= self.degrees[:, None]
         return sums
 
+    @cached_property
+    def _transitions(self) -> Transitions:
+        return Transitions(self.weights, self.degrees)
+
     @property
     def undirected(self) -> "AffinityGraph":
         """This graph if it is undirected, and otherwise the one with weights W + Wᵀ."""
@@ -94,7 +111,21 @@ class AffinityGraph:
     def _symmetrised(self) -> "AffinityGraph":
         graph = AffinityGraph(self.nodes, self.weights + self.weights.T.tocsr(), directed=False)
         graph.fitted = self.fitted
+        graph._out_strengths = self.strengths
         return graph
+
+    @cached_property
+    def out_shares(self) -> Array:
+        """The share of each node's strength in W + Wᵀ that is on the edges which leave it.
+
+        `undirected` keeps it. It is 0.5 in a graph that was never directed, and with no edges.
+        """
+        if self.directed:
+            return self.undirected.out_shares
+        if self._out_strengths is None:
+            return frozen(zeros(self.strengths, len(self)) + 0.5)
+        shares = np.minimum(self._out_strengths / self.degrees, 1)
+        return frozen(np.where(self.strengths > 0, shares, 0.5))
 
     @cached_property
     def traversal(self) -> Traversal:
@@ -149,18 +180,21 @@ class AffinityGraph:
         """A copy on the GPU, which stays there for as long as this graph lives."""
         from graphssl.kernels.gpu.card import upload
 
-        graph = AffinityGraph(self.nodes, upload(self.weights), self.directed)
+        graph = self._moved(upload(self.weights))
         graph.fitted = self.fitted
         return graph
 
     @property
     def on_host(self) -> "AffinityGraph":
         """This graph or, if it is on a GPU, a copy that is not."""
-        return (
-            AffinityGraph(self.nodes, on_host(self.weights), self.directed)
-            if on_gpu(self.weights)
-            else self
-        )
+        return self._moved(on_host(self.weights)) if on_gpu(self.weights) else self
+
+    def _moved(self, weights: Sparse) -> "AffinityGraph":
+        """This graph, given its weights on another device."""
+        graph = AffinityGraph(self.nodes, weights, self.directed)
+        if self._out_strengths is not None:
+            graph._out_strengths = moved(self._out_strengths, weights.data)
+        return graph
 
     def reach(self, marked: Array) -> Array:
         """Mark the nodes that have a path to a marked node, and so can absorb from it."""

@@ -1,6 +1,7 @@
 """Run the compiled kernels over a matrix's rows, in chunks of about equal work."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from graphssl.kernels.compiled import kernels
 
 WIDTH = 10  # the most columns in a block; each even width is compiled separately
 CHUNK = 2**14  # entries in a chunk of rows
+VECTOR = 16  # the most float32 numbers in one vector
+WINDOW = 4 * VECTOR  # the most float32 columns in one pass over the edges
+CACHED = 2**25  # bytes of a block that the processor's last cache may hold
 
 
 def empty_block(n: int, columns: int) -> Array:
@@ -50,3 +54,34 @@ def product(M: Sparse, X: Array) -> Array:
         )
         result[:, group] = out[:, :count]
     return result
+
+
+def float32_product(M: Sparse, cuts: Array, X: Array, out: Array, floor: np.float32) -> None:
+    """`out[:] = M @ X` for row-major float32 blocks, with 0 for any result under `floor`."""
+    # Asking for rows ahead of time pays only if they are long, or come from main memory.
+    uncached = X.shape[1] > 2 * VECTOR or X.nbytes > CACHED
+    arguments = *csr_arrays(M), frozen(X), out, floor, uncached
+    windows = _windows(X.shape[1])
+
+    def multiply(first: int, last: int) -> None:
+        for window in windows:
+            kernels.multiply_float32(first, last, cuts, window, *arguments)
+
+    in_parallel(multiply, len(cuts) - 1, M.nnz * X.shape[1])
+
+
+@cache
+def _windows(columns: int) -> list[kernels.Window]:
+    """Windows that cover a row. There are six shapes in all, and each is compiled when first used.
+
+    A vector that would reach past the row's end is moved back, and repeats some columns.
+    """
+    length = 1
+    while 2 * length < columns and length < VECTOR:
+        length *= 2
+    span = 2 * length if 2 * length >= columns else WINDOW
+    windows = []
+    for first in range(0, columns, span):
+        starts = [min(start, columns - length) for start in range(first, first + span, length)]
+        windows.append(tuple(tuple(range(start, start + length)) for start in starts))
+    return windows

@@ -1,4 +1,4 @@
-"""The compiled loops of `CompiledOperator`.
+"""The compiled loops of `CompiledOperator`, and of the average over neighbours.
 
 Each takes the chunks `first` to `last` of the rows, and writes one partial sum a chunk. The chunks
 depend on the graph alone, so no result depends on the number of threads.
@@ -8,9 +8,10 @@ import numpy as np
 
 from graphssl._utils.arrays import Array
 from graphssl._utils.jit import kernel
-from graphssl.kernels.compiled.lanes import load, peak, prefetch, store, zero
+from graphssl.kernels.compiled.lanes import flush, load, peak, prefetch, store, store_window, zero
 
 Width = tuple[int, ...]
+Window = tuple[tuple[int, ...], ...]
 AHEAD = np.uint64(24)  # edges between asking for a row and using it
 
 
@@ -113,3 +114,18 @@ def multiply(
         for edge in range(indptr[i], indptr[i + np.uint64(1)]):
             total = total + data[edge] * load(X, indices[edge], width)
         store(Y, i, total)
+
+
+@kernel
+def multiply_float32(
+    first: int, last: int, cuts: Array, window: Window,
+    indptr: Array, indices: Array, data: Array, X: Array, Y: Array, floor: float, uncached: bool,
+) -> None:  # fmt: skip
+    end = np.uint64(len(indices) - 1)
+    for i in range(cuts[first], cuts[last]):
+        total = zero(window)
+        for edge in range(indptr[i], indptr[i + np.uint64(1)]):
+            if uncached:
+                prefetch(X, indices[min(edge + AHEAD, end)], window)
+            total = total + data[edge] * load(X, indices[edge], window)
+        store_window(Y, i, window, flush(floor, total))

@@ -1,8 +1,12 @@
 """A row of a block as one SIMD value, for numba kernels.
 
 numba leaves a short loop over the classes scalar. With `Lanes`, a row stays in vector registers,
-and `+`, `-` and `*` act on all of it. The width is even and is part of the type: it is the length
-of the tuple that `load` and `zero` are given.
+and `+`, `-` and `*` act on all of it. The width is part of the type, so `load` and `zero` are given
+it as a tuple, of one of two kinds:
+
+- For a float64 block, any flat tuple whose length is the block's width, which is even.
+- For a float32 block of any width, a window: one tuple of consecutive columns for each vector, as
+  in `((0, 1, 2, 3), (3, 4, 5, 6))`. Vectors may overlap, so none needs to reach past the row's end.
 """
 
 import operator
@@ -25,12 +29,20 @@ word = cgutils.int32_t
 
 
 class Lanes(types.Type):  # type: ignore[misc]
-    def __init__(self, width: int) -> None:
-        # Parts of four and two, because LLVM takes one vector of ten apart into scalars.
-        counts = [4] * (width // 4) + [2] * (width % 4 // 2)
-        self.width = width
-        self.parts = ir.LiteralStructType([ir.VectorType(ir.DoubleType(), n) for n in counts])
-        super().__init__(f"Lanes({width})")
+    def __init__(self, width: Any) -> None:
+        """From the numba type of a width."""
+        self.windowed = isinstance(width[0], types.BaseTuple)
+        if self.windowed:
+            self.number, element = types.float32, ir.FloatType()
+            counts = [len(columns) for columns in width]
+        else:
+            self.number, element = types.float64, ir.DoubleType()
+            # Parts of four and two, because LLVM takes one vector of ten apart into scalars.
+            counts = [4] * (len(width) // 4) + [2] * (len(width) % 4 // 2)
+        self.width = sum(counts)
+        self.alignment = self.number.bitwidth // 8
+        self.parts = ir.LiteralStructType([ir.VectorType(element, n) for n in counts])
+        super().__init__(f"Lanes({self.number}, {counts})")
 
 
 @register_model(Lanes)
@@ -40,29 +52,36 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
 
 
 def _addresses(context: Any, builder: Any, block: Any, args: Any, lanes: Lanes) -> list[Any]:
-    """Where each part of a row lies."""
-    data = context.make_array(block)(context, builder, args[0]).data
-    row = builder.gep(data, [builder.mul(args[1], args[1].type(lanes.width))])
+    """Where each part of a row lies. `args` are the block, the row and, for float32, the window."""
+    array = context.make_array(block)(context, builder, args[0])
+    if lanes.windowed:
+        row_length = builder.extract_value(array.shape, 1)
+        starts = [builder.extract_value(args[2], [k, 0]) for k in range(len(lanes.parts))]
+    else:
+        row_length = args[1].type(lanes.width)
+        starts = [word(4 * k) for k in range(len(lanes.parts))]
+    row = builder.gep(array.data, [builder.mul(args[1], row_length)])
     return [
-        builder.bitcast(builder.gep(row, [word(4 * k)]), part.as_pointer())
-        for k, part in enumerate(lanes.parts)
+        builder.bitcast(builder.gep(row, [start]), part.as_pointer())
+        for start, part in zip(starts, lanes.parts, strict=True)
     ]
 
 
 @intrinsic
 def zero(_: Any, width: Any) -> Any:
-    lanes = Lanes(len(width))
+    lanes = Lanes(width)
     return lanes(width), lambda *_: lanes.parts(None)
 
 
 @intrinsic
 def load(_: Any, block: Any, row: Any, width: Any) -> Any:
-    """`block[row]`, of a row-major float64 block."""
-    lanes = Lanes(len(width))
+    """`block[row]`, of a row-major block."""
+    lanes = Lanes(width)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         places = _addresses(context, builder, block, args, lanes)
-        return cgutils.make_anonymous_struct(builder, [builder.load(p, align=8) for p in places])
+        parts = [builder.load(place, align=lanes.alignment) for place in places]
+        return cgutils.make_anonymous_struct(builder, parts)
 
     return lanes(block, types.intp, width), generate
 
@@ -70,22 +89,32 @@ def load(_: Any, block: Any, row: Any, width: Any) -> Any:
 @intrinsic
 def store(_: Any, block: Any, row: Any, lanes: Any) -> Any:
     """`block[row] = lanes`."""
+    return types.void(block, types.intp, lanes), _generate_store
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        for k, place in enumerate(_addresses(context, builder, block, args, lanes)):
-            builder.store(builder.extract_value(args[2], k), place, align=8)
 
-    return types.void(block, types.intp, lanes), generate
+@intrinsic
+def store_window(_: Any, block: Any, row: Any, window: Any, lanes: Any) -> Any:
+    """`block[row, window] = lanes`."""
+    return types.void(block, types.intp, window, lanes), _generate_store
+
+
+def _generate_store(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    block, *_, lanes = signature.args
+    for k, place in enumerate(_addresses(context, builder, block, args, lanes)):
+        builder.store(builder.extract_value(args[-1], k), place, align=lanes.alignment)
 
 
 @intrinsic
 def prefetch(_: Any, block: Any, row: Any, width: Any) -> Any:
     """Start to fetch `block[row]` into the cache."""
+    lanes = Lanes(width)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for place in _addresses(context, builder, block, args, Lanes(len(width)))[::2]:
+        places = _addresses(context, builder, block, args, lanes)
+        # Two parts of float64 fill one cache line, and a window's parts may lie anywhere.
+        for place in places if lanes.windowed else places[::2]:
             line = builder.bitcast(place, cgutils.voidptr_t)
             builder.call(fetch, [line, word(0), word(3), word(1)])
 
@@ -96,7 +125,7 @@ def _define(symbol: Any, combine: Callable[[Any, Any, Any], Any]) -> None:
     """Teach numba `symbol(lanes, lanes)` and `symbol(float, lanes)`."""
 
     def result(left: Any, right: Any) -> Any:
-        return right if isinstance(right, Lanes) and left in (right, types.float64) else None
+        return right if isinstance(right, Lanes) and left in (right, right.number) else None
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         parts = []
@@ -111,7 +140,7 @@ def _define(symbol: Any, combine: Callable[[Any, Any, Any], Any]) -> None:
 
     type_callable(symbol)(lambda _: result)
     lower_builtin(symbol, Lanes, Lanes)(generate)
-    lower_builtin(symbol, types.float64, Lanes)(generate)
+    lower_builtin(symbol, types.Float, Lanes)(generate)
 
 
 def peak(so_far: Any, lanes: Any) -> Any:
@@ -125,7 +154,19 @@ def _peak(builder: Any, best: Any, part: Any) -> Any:
     return best
 
 
+def flush(floor: Any, lanes: Any) -> Any:
+    """`where(abs(lanes) < floor, 0, lanes)`."""
+    raise TypeError("flush runs only inside a kernel")
+
+
+def _flush(builder: Any, floor: Any, part: Any) -> Any:
+    below = builder.fcmp_ordered("<", part, floor)
+    above = builder.fcmp_ordered(">", part, builder.fneg(floor))
+    return builder.select(builder.and_(below, above), part.type(None), part)
+
+
 _define(peak, _peak)
+_define(flush, _flush)
 _define(operator.add, lambda builder, x, y: builder.fadd(x, y, flags=["contract"]))
 _define(operator.sub, lambda builder, x, y: builder.fsub(x, y, flags=["contract"]))
 _define(operator.mul, lambda builder, x, y: builder.fmul(x, y, flags=["contract"]))
