@@ -30,7 +30,7 @@ def probabilities(answer: Answer, sharpness: float) -> Array:
 def sharpness(problem: Problem, answer: Answer) -> float:
     """The factor on the answer's logits under which confidence best foretells hidden labels."""
     all_labelled = len(answer.seeds.rows) == len(problem.graph)
-    if all_labelled or not isinstance(answer.scores, Logits):
+    if all_labelled or not isinstance(answer.scores, Logits) or answer.scores.calibrated:
         return 1.0
     loss = (np.log(CANDIDATES) / PRIOR_DEVIATION) ** 2 / 2
     tested = 0

@@ -59,16 +59,18 @@ def match_priors(scores: Scores, seeds: Seeds, reached: Array) -> Logits:
     logits, possible = _as_logits(scores, seeds, reached)
     unlabelled = ~seeds.labelled
     rows = np.flatnonzero(reached & unlabelled)
+    calibrated = isinstance(scores, Logits) and scores.calibrated
     if not len(rows):
-        return Logits.of(logits, possible)
+        return Logits.of(logits, possible, calibrated=calibrated)
 
     # The labelled nodes keep their classes, so the others must make up each class's share.
     wanted = seeds.priors * reached.sum() - seeds.targets.sum(axis=0)
     wanted = np.maximum(wanted, 1e-3)
     wanted *= len(rows) / wanted.sum()
-    logits = logits / _temperature(logits[rows], possible[rows])
+    if not calibrated:
+        logits = logits / _temperature(logits[rows], possible[rows])
     tilt = _sinkhorn(softmax(logits[rows], possible[rows]), wanted)
-    return Logits.of(logits + tilt * unlabelled[:, None], possible)
+    return Logits.of(logits + tilt * unlabelled[:, None], possible, calibrated=calibrated)
 
 
 def _match_labels(scores: Scores, seeds: Seeds, reached: Array) -> Logits:

@@ -8,6 +8,7 @@ import numpy as np
 
 from graphssl._utils.arrays import Array, largest, moved, on_host, row_max, row_sums, zeros
 from graphssl._utils.errors import InputError
+from graphssl._utils.options import check_flag
 
 TOLERANCE = 1e-5  # the summed error of a row, over its best score
 TIE = 1e-3  # scores closer than this share of the row's best are a tie
@@ -122,15 +123,26 @@ class Scores:
 
 @dataclass(frozen=True, eq=False)
 class Logits(Scores):
-    """Scores that are log-odds but for one factor, which the core fits to make them calibrated."""
+    """Scores that are log-odds but for one factor, which the core fits to make them calibrated.
 
-    possible: Array  # the classes that each node may take; a node with none is unreached
+    Attributes:
+        possible: The classes that each node may take. A node with none is unreached.
+        calibrated: Whether the rule says that the factor is 1, so that none is fitted.
+    """
+
+    possible: Array
+    calibrated: bool = False
 
     @classmethod
-    def of(cls, values: Array, possible: Array) -> "Logits":
-        """From n x c values, and a mask that broadcasts to them."""
+    def of(cls, values: Array, possible: Array, *, calibrated: bool = False) -> "Logits":
+        """From n x c values, and a mask of the shape n x c or 1 x c."""
+        check_flag("calibrated", calibrated)
         exponent = zeros(values, len(values))
-        return cls(values, exponent, tie=exponent + TIE, error=None, possible=possible)
+        return cls(values, exponent, exponent + TIE, None, possible, calibrated)
+
+    def map(self, function: Callable[[Array], Array]) -> "Logits":
+        """Change each row by a function. The core calibrates the result afresh."""
+        return Logits.of(function(self.rows), self.possible)
 
     def __mul__(self, other: Array | float) -> "Logits":
         # The softmax is taken of the rows themselves, so a factor cannot go into their scale.

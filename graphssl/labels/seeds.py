@@ -23,6 +23,7 @@ class Seeds:
         components: The connected component of every node.
         soft: None, or for each labelled node the share of each class.
         priors: None, or each class's known share of all the nodes.
+        weights: None, or for each labelled node how sure its label is, above 0 and at most 1.
     """
 
     classes: list[Hashable]
@@ -31,6 +32,7 @@ class Seeds:
     components: Array
     soft: Array | None = None
     priors: Array | None = None
+    weights: Array | None = None
 
     @property
     def Y(self) -> Array:
@@ -80,8 +82,13 @@ class Seeds:
 
     def only(self, kept: Array) -> "Seeds":
         """Some of the labels, by a mask over `rows`."""
-        soft = None if self.soft is None else self.soft[kept]
-        return replace(self, rows=self.rows[kept], columns=self.columns[kept], soft=soft)
+        return replace(
+            self,
+            rows=self.rows[kept],
+            columns=self.columns[kept],
+            soft=None if self.soft is None else self.soft[kept],
+            weights=None if self.weights is None else self.weights[kept],
+        )
 
     def moved(self, like: Array) -> "Seeds":
         """These labels, in the same kind of memory as `like`."""
@@ -92,6 +99,7 @@ class Seeds:
             components=moved(self.components, like),
             soft=None if self.soft is None else moved(self.soft, like),
             priors=None if self.priors is None else moved(self.priors, like),
+            weights=None if self.weights is None else moved(self.weights, like),
         )
 
     def folds(

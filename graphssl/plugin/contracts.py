@@ -71,7 +71,7 @@ def checked_scores(
     rows = _numbers(plugin, output.rows if scaled else output, shape, like)
     scores: Scores = output if scaled else Scores.plain(rows)
     if isinstance(scores, Logits):
-        scores = Logits.of(rows, moved(scores.possible, rows))
+        scores = Logits.of(rows, moved(scores.possible, rows), calibrated=scores.calibrated)
         if scores.possible.dtype != bool or scores.possible.shape not in (shape, (1, shape[1])):
             raise plugin.broke(f"the possible classes must be a mask of the shape {shape}")
     finite = np.isfinite(row_sums(rows)) & np.isfinite(scores.exponent)
