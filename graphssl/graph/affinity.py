@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from graphssl._utils.names import FrozenList
 from graphssl._utils.options import check_between
 from graphssl.graph.transitions import UNCOMPILED, Transitions
 from graphssl.graph.traversal import Traversal, downstream, traverse
+
+if TYPE_CHECKING:
+    from graphssl.construction.features.scaled import NodeFeatures
 
 
 class AffinityGraph:
@@ -53,6 +56,12 @@ class AffinityGraph:
     def __getstate__(self) -> dict[str, Any]:
         stored = "nodes", "weights", "directed", "fitted", "_out_strengths"
         return {name: getattr(self, name) for name in stored}
+
+    @property
+    def points(self) -> "NodeFeatures | None":
+        """The points, on the host, if `from_points` made this graph."""
+        points: NodeFeatures | None = None if self.fitted is None else self.fitted.points
+        return points
 
     @cached_property
     def strengths(self) -> Array:
@@ -194,6 +203,10 @@ class AffinityGraph:
         graph = AffinityGraph(self.nodes, weights, self.directed)
         if self._out_strengths is not None:
             graph._out_strengths = moved(self._out_strengths, weights.data)
+        if not on_gpu(self.weights):
+            return self
+        graph = AffinityGraph(self.nodes, on_host(self.weights), self.directed)
+        graph.fitted = self.fitted
         return graph
 
     def reach(self, marked: Array) -> Array:

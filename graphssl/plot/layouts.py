@@ -15,7 +15,7 @@ UNFOLDED = 50  # nodes, below which forces alone untangle a component
 def layout(G: Any) -> Array:
     """n x 2: points in the plane stay where they are, and all else is laid out by its edges."""
     graph = as_graph(G, "weight", False)
-    X = graph.fitted and graph.fitted.links.features
+    X = graph.fitted and graph.fitted.given
     if X is not None and X.shape[1] == 2 and not issparse(X):
         return np.array(on_host(X), float)
     graph, rng = graph.undirected.on_host, np.random.default_rng(0)

@@ -74,7 +74,8 @@ def test_copies_are_found_exactly(kind, seed):
 
 
 def ran(X, **options):
-    return classify(from_points(X, **options), dict.fromkeys(range(len(X)), 0)).report.search
+    graph = from_points(X, rescale=False, **options)
+    return classify(graph, dict.fromkeys(range(len(X)), 0)).report.search
 
 
 def test_the_report_says_which_search_ran(monkeypatch):

@@ -187,7 +187,7 @@ def test_columns_in_other_units_do_not_drown_the_rest():
     rows = inputs.per_class(y, 3)
     found, result = accuracy(from_points(X), y, rows)
     assert found > 0.88 > 0.8 > accuracy(from_points(X, rescale=False), y, rows)[0]
-    assert "wide columns" in result.report.search
+    assert "after scaling" in result.report.search
     assert (result.predict(X).columns == y).mean() > 0.88
 
 

@@ -3,6 +3,8 @@
 matrix     read and check one
 nodes      take one from a node attribute, a mapping or a table, in node order
 scaled     the forms that rules use
+spreads    robust measures of each column
+columns    scale the columns by those
 text       counts of words
 subspace   leading directions
 distances  true distances between given pairs

@@ -13,6 +13,7 @@ from graphssl.graph.matrices import in_native_byte_order
 Features: TypeAlias = Any  # n x d: a row-major float array, or a CSR array
 METRICS = "euclidean", "cosine"
 LARGEST = 1e140  # squares of anything beyond it, or beyond its inverse, leave float64
+SAMPLE = 10_000  # rows, which is plenty to fit scales and directions
 
 
 def check_metric(metric: object) -> None:
@@ -118,6 +119,11 @@ def values_of(X: Features) -> Array:
     """The array that holds X's numbers."""
     values: Array = X.data if issparse(X) else X
     return values
+
+
+def sample_rows(X: Features) -> Features:
+    """All the rows, or of very many an evenly spaced SAMPLE or more."""
+    return X[:: max(X.shape[0] // SAMPLE, 1)]
 
 
 def stacked(top: Features, bottom: Features) -> Features:

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from graphssl._utils.arrays import Array
-from graphssl.construction.features.matrix import Features, squared_norms, values_of
+from graphssl.construction.features.columns import ColumnScaling, mostly_zero
+from graphssl.construction.features.matrix import Features, squared_norms
 from graphssl.construction.features.nodes import node_features
 from graphssl.construction.features.text import is_text, rarity, root_counts, tfidf
 
@@ -16,7 +17,9 @@ T = TypeVar("T")
 
 
 class NodeFeatures:
-    """What a rule with the option `features` is given. It is always on the host.
+    """What a rule with the option `features` is given, and what `graph.points` is.
+
+    It is always on the host.
 
     Attributes:
         matrix: n x d as the user gave it, dense or CSR.
@@ -35,12 +38,28 @@ class NodeFeatures:
         return f"<{self.matrix.shape[1]:,} {'words' if self.text else 'columns'}>"
 
     @cached_property
-    def standard(self) -> Features:
-        """With entries near 1: text as roots of counts, and other columns with variance 1."""
+    def scaled(self) -> Features:
+        """The matrix in which distances and dot products mean something, at any overall scale.
+
+        Text is tf-idf, in CSR with rows of length 1. Other columns are robustly scaled and have
+        median 0, unless the matrix is sparse or mostly 0: then 0 stays 0, and CSR stays CSR.
+        Rows that are not `described` are 0, and have no say in the scales.
+        """
         X = self.matrix
+        if not self.described.any():
+            return X * 0.0
+        given = X if self.described.all() else X[self.described]
         if self.text:
-            X = root_counts(X)
+            return tfidf(X, rarity(given))
+        return ColumnScaling(given, keep_zeros=mostly_zero(X))(X)
+
+    @cached_property
+    def standard(self) -> Features:
+        """With entries near 1: text as roots of counts, and `scaled` with variance 1."""
+        if self.text:
+            X = root_counts(self.matrix)
             return X / np.sqrt(np.mean(X.data**2))
+        X = self.scaled
         if issparse(X) and 4 * X.nnz < X.shape[0] * X.shape[1]:  # centring would make it dense
             spread = np.sqrt(np.asarray((X * X).mean(axis=0)))
             return csr_array(X * (1 / np.where(spread > 0, spread, 1)))
@@ -52,17 +71,16 @@ class NodeFeatures:
     def unit(self) -> Features:
         """With rows of length near 1: text as tf-idf, and the rest as `standard`, scaled."""
         if self.text:
-            return tfidf(self.matrix, rarity(self.matrix))
+            return self.scaled
         return self.standard / (np.sqrt(squared_norms(self.standard).mean()) or 1)
 
     @cached_property
     def described(self) -> Array:
         """A mask of the nodes whose features say anything: where most are 0, those with any."""
         X = self.matrix
-        mostly_zero = 2 * np.count_nonzero(values_of(X)) < X.shape[0] * X.shape[1]
-        varied = self.text or bool(squared_norms(self.unit).any())
         filled = np.diff(X.indptr) > 0 if issparse(X) else X.any(axis=1)
-        return np.asarray((filled | (not mostly_zero)) & varied)
+        varied = self.text or _varies(X)
+        return np.asarray((filled | (not mostly_zero(X))) & varied)
 
     def once(self, name: Hashable, compute: Callable[[], T]) -> T:
         """`compute()` the first time, and that same value in each fold of a cross-validation."""
@@ -70,3 +88,9 @@ class NodeFeatures:
             self._memory[name] = compute()
         value: T = self._memory[name]
         return value
+
+
+def _varies(X: Features) -> bool:
+    """Whether any two rows differ."""
+    differs = X.max(axis=0) != X.min(axis=0)
+    return bool(differs.sum())

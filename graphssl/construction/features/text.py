@@ -8,6 +8,7 @@ from graphssl.construction.features.matrix import Features, unit_rows, values_of
 
 FEWEST = 50  # columns in use
 FULLEST = 0.15  # the share of their entries that is not 0; pictures of digits have more
+HEAVIEST = 10  # times the usual entry: the most that a word's mean count is taken to be
 
 
 def is_text(X: Features) -> bool:
@@ -20,7 +21,11 @@ def is_text(X: Features) -> bool:
     if used < FEWEST or users.sum() >= FULLEST * X.shape[0] * used:
         return False
     mass = np.asarray(X.sum(axis=0))
-    return bool(mass[users > 0.9 * X.shape[0]].sum() < mass.sum() / 4)
+    everywhere = users > 0.9 * X.shape[0]
+    # A few huge amounts in a thin column must not make the measurements look slight.
+    usual_entry = np.median(mass[users > 0] / users[users > 0])
+    words = np.minimum(mass, HEAVIEST * usual_entry * users)[~everywhere]
+    return bool(mass[everywhere].sum() < words.sum() / 3)
 
 
 def _users(X: Features) -> Array:

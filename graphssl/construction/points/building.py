@@ -48,7 +48,7 @@ def from_points(
         nodes: The points' names, if X is no DataFrame.
         metric: "euclidean", or "cosine" for 1 - cos.
         weighting: A weighting plugin's name, or a function. See `available`.
-        rescale: Narrow the columns that are far wider than the rest, or take text to tf-idf.
+        rescale: Even out the columns' spreads and draw in far tails, or take text to tf-idf.
         denoise: Keep only the leading principal components: True, or how many. This and `rescale`
             are on by default for the nearest Euclidean neighbours under the weighting "auto".
         search: "auto", "kdtree", "exact" or "hnsw". The result's report says which ran.
@@ -70,21 +70,21 @@ def from_points(
         check_count("denoise", denoise, 1)
     if nodes is not None and len(set(nodes := list(nodes))) < len(nodes):
         raise InputError("nodes= must hold different names.")
-    X, nodes, columns = read_features(X, metric, nodes)
-    if not usable(X, metric).any():
+    given, nodes, columns = read_features(X, metric, nodes)
+    if not usable(given, metric).any():
         raise InputError("Every row is 0, so none has a direction for the cosine metric.")
     # A radius or neighbours of the caller's own hold for the points as they are.
     automatic = is_auto(plugin) and metric == "euclidean" and radius is None and neighbors is None
     rescale = automatic if rescale is None else rescale
     denoise = automatic if denoise is None else denoise
     with serial_blas():  # whose threads would spin on, in the way of the search's
-        space = Space(X, metric, rescale, denoise)
-        X = space(X)
+        space = Space(given, metric, rescale, denoise)
+        X = space(given)
     neighbourhood = _neighbourhood(X, k, radius, neighbors, metric, search)
     links = neighbourhood.links(None)
     links.features, links.metric = X, metric
     graph = weighted_graph(nodes, links, plugin, options, neighbourhood.directed)
-    graph.fitted = Fitted(links, space, neighbourhood, plugin, options, columns)
+    graph.fitted = Fitted(given, links, space, neighbourhood, plugin, options, columns)
     return graph
 
 

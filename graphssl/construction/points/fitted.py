@@ -1,6 +1,7 @@
 """What a graph of points remembers, so that new points can be joined to it."""
 
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from graphssl._utils.arrays import Array, moved, on_gpu, on_host, repeated, zero
 from graphssl._utils.errors import InputError, listing
 from graphssl.construction.edges import Links
 from graphssl.construction.features.matrix import Features, read_features, stacked
+from graphssl.construction.points.features import PointFeatures
 from graphssl.construction.points.neighbourhoods import Neighbourhood
 from graphssl.construction.points.space import Space
 from graphssl.construction.weighting import weigh
@@ -19,6 +21,7 @@ from graphssl.plugin.wrapper import Plugin
 class Fitted:
     def __init__(
         self,
+        given: Features,
         links: Links,
         space: Space,
         neighbourhood: Neighbourhood,
@@ -26,11 +29,19 @@ class Fitted:
         options: dict[str, Any],
         columns: list[Hashable] | None,
     ) -> None:
+        self.given = given
         self.links, self.space, self.neighbourhood = links, space, neighbourhood
         self.plugin, self.options, self.columns = plugin, options, columns
 
     def __str__(self) -> str:
         return ", after ".join(filter(None, map(str, (self.neighbourhood, self.space))))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "points"}
+
+    @cached_property
+    def points(self) -> PointFeatures:
+        return PointFeatures(self.given, self.space, self.links.features)
 
     def read(self, X: Any) -> tuple[Features, Sequence[Hashable]]:
         """New points, in the form of the fitted ones, and their names."""
