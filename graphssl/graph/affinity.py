@@ -189,9 +189,7 @@ class AffinityGraph:
         """A copy on the GPU, which stays there for as long as this graph lives."""
         from graphssl.kernels.gpu.card import upload
 
-        graph = self._moved(upload(self.weights))
-        graph.fitted = self.fitted
-        return graph
+        return self._moved(upload(self.weights))
 
     @property
     def on_host(self) -> "AffinityGraph":
@@ -203,9 +201,6 @@ class AffinityGraph:
         graph = AffinityGraph(self.nodes, weights, self.directed)
         if self._out_strengths is not None:
             graph._out_strengths = moved(self._out_strengths, weights.data)
-        if not on_gpu(self.weights):
-            return self
-        graph = AffinityGraph(self.nodes, on_host(self.weights), self.directed)
         graph.fitted = self.fitted
         return graph
 
