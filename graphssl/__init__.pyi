@@ -39,6 +39,7 @@ from .multilevel.settings import Multilevel as Multilevel
 from .plugin.declarations import (
     claims as claims,
     follows_edges as follows_edges,
+    needs_memory as needs_memory,
     pushes_along_edges as pushes_along_edges,
     row_by_row as row_by_row,
 )

@@ -90,9 +90,10 @@ def first_true(mask: Array) -> Array:
     """The first column that is True in each row, which must have one."""
     if on_gpu(mask):
         return _fold(mask, "c", "x && j < y ? j : y").astype(np.int32)
-    first = np.zeros(len(mask), np.int32)
-    for column in range(mask.shape[1] - 1, -1, -1):
-        first += mask[:, column] * (column - first)
+    # argmax would copy a column-major mask into rows, and then go through them one at a time.
+    c = mask.shape[1]
+    countdown = np.arange(c, 0, -1, dtype=np.min_scalar_type(c))
+    first: Array = c - (mask * countdown).max(axis=1).astype(np.int32)
     return first
 
 

@@ -5,10 +5,11 @@ This is temperature scaling: one factor on all the logits, which is here called 
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, on_host
+from graphssl._utils.arrays import Array, on_host, row_max, zeros
 from graphssl.inference.problem import Answer, Problem
 from graphssl.labels import decision
-from graphssl.labels.scores import TIE, Logits, softmax
+from graphssl.labels.priors import with_shares
+from graphssl.labels.scores import TIE, Logits, Scores, softmax
 
 FOLDS = 4
 ENOUGH = 200  # hidden labels, after which no further fold is solved
@@ -21,16 +22,39 @@ def probabilities(answer: Answer, sharpness: float) -> Array:
     """For every node, also those that are labelled or unreached."""
     seeds = answer.seeds
     P = decision.probabilities(answer.scores, seeds, sharpness)
+    if _needs_shares_again(answer):
+        P = with_shares(P, answer.columns, seeds)
     P[answer.columns < 0] = seeds.overall_shares if seeds.priors is None else seeds.priors
     if isinstance(answer.scores, Logits):
         P[seeds.rows] = seeds.targets
     return P
 
 
+def confidence(answer: Answer, sharpness: float) -> Array:
+    """The probability of each node's class, without keeping those of the other classes."""
+    scores, seeds = answer.scores, answer.seeds
+    if not isinstance(scores, Logits) or _needs_shares_again(answer):
+        return decision.confidence(probabilities(answer, sharpness), answer.columns)
+    chances = zeros(answer.columns, len(answer.columns))
+    for band, P in decision.softmax_bands(scores, sharpness):
+        chances[band] = decision.confidence(P, answer.columns[band])
+    chances[seeds.rows] = 1 if seeds.soft is None else row_max(seeds.soft)
+    return chances
+
+
+def _is_calibrated(scores: Scores) -> bool:
+    return isinstance(scores, Logits) and scores.calibrated
+
+
+def _needs_shares_again(answer: Answer) -> bool:
+    """The priors were matched before the sharpness was known, and any but 1 undoes the match."""
+    return answer.seeds.priors is not None and not _is_calibrated(answer.scores)
+
+
 def sharpness(problem: Problem, answer: Answer) -> float:
     """The factor on the answer's logits under which confidence best foretells hidden labels."""
     all_labelled = len(answer.seeds.rows) == len(problem.graph)
-    if all_labelled or not isinstance(answer.scores, Logits) or answer.scores.calibrated:
+    if all_labelled or not isinstance(answer.scores, Logits) or _is_calibrated(answer.scores):
         return 1.0
     loss = (np.log(CANDIDATES) / PRIOR_DEVIATION) ** 2 / 2
     tested = 0

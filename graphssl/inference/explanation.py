@@ -8,8 +8,8 @@ import numpy as np
 from graphssl._utils.arrays import Array, on_host, zeros
 from graphssl._utils.options import check_count
 from graphssl.graph.reweighting import with_weights
+from graphssl.inference.calibration import probabilities
 from graphssl.inference.problem import Problem
-from graphssl.labels.decision import probabilities
 from graphssl.labels.nodes import rows_of
 from graphssl.solvers.log import SolvedSystem
 from graphssl.solvers.solve import solving
@@ -87,7 +87,7 @@ def contradictions(problem: Problem, sharpness: float) -> list[Contradiction]:
     nodes, classes = problem.graph.nodes, problem.seeds.classes
     found = []
     for hidden, answer in problem.held_out(FOLDS):
-        P = probabilities(answer.scores, answer.seeds, sharpness)
+        P = probabilities(answer, sharpness)
         table = (
             hidden.rows,
             hidden.columns,

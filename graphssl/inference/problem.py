@@ -28,6 +28,7 @@ SCORE_BLOCKS = 6  # n x c arrays that are alive at once
 ITERATION_BLOCKS = 4  # and those of an iteration, which takes at most so many columns at a time:
 ITERATION_COLUMNS = 16
 VECTORS = 16  # arrays of n
+RESULT_BLOCKS = 2  # n x c arrays that a result needs, however little its rule does
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Problem:
         priors: Any = None,
     ) -> "Problem":
         """The problem on `given`, which was read from the user's G."""
-        _require_room(len(given), len(labels.classes), settings.on_gpu)
+        _require_room(len(given), len(labels.classes), settings)
         graph = given
         if settings.on_gpu and not on_gpu(graph.weights):
             graph = graph.uploaded
@@ -144,11 +145,17 @@ def _edges_in_use(graph: AffinityGraph, log: Log) -> AffinityGraph:
     return graph if weights is None or weights.all() else with_weights(graph, weights)
 
 
-def _require_room(n: int, c: int, gpu: bool) -> None:
-    columns = SCORE_BLOCKS * c + ITERATION_BLOCKS * min(c, ITERATION_COLUMNS) + VECTORS
+def _usual_need(n: int, c: int) -> float:
+    """The bytes that a rule takes if it solves for n x c scores."""
+    return 8 * n * (SCORE_BLOCKS * c + ITERATION_BLOCKS * min(c, ITERATION_COLUMNS) + VECTORS)
+
+
+def _require_room(n: int, c: int, settings: RuleSettings) -> None:
+    rule_need = settings.plugin.declared("memory_need", _usual_need)(n, c)
+    result_need = 8 * n * (RESULT_BLOCKS * c + VECTORS)
     require_memory(
-        8 * n * columns,
+        max(rule_need, result_need),
         f"Scores for {n:,} nodes and {c:,} classes",
         "Check that the labels are classes and not names, or merge rare classes.",
-        gpu=gpu,
+        gpu=settings.on_gpu,
     )

@@ -65,14 +65,17 @@ class Result(Labelling):
     def probabilities(self) -> Array:
         """n x c, with rows that sum to 1. An unreached node has the classes' shares.
 
-        Under the default rule they are calibrated, which solves again with some labels hidden.
+        `Logits` that their rule has not calibrated, and any other scores under `priors`, are
+        calibrated here, which solves again with some labels hidden.
         """
         return calibration.probabilities(self._answer, self._sharpness)
 
     @cached_property
     def confidence(self) -> Array:  # type: ignore[override]
         """The probability of each node's best class, and 0 if it is unreached."""
-        return decision.confidence(self.probabilities, self._answer.columns)
+        if "probabilities" in vars(self):  # they have been computed already
+            return decision.confidence(self.probabilities, self._answer.columns)
+        return calibration.confidence(self._answer, self._sharpness)
 
     def explain(self, node: Hashable, count: int = 5) -> list[explanation.Contribution]:
         """The labelled nodes that send the most to this node along the edges, largest first.

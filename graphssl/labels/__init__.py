@@ -9,4 +9,5 @@ folds       the labels, dealt out for cross-validation
 scores      what a rule returns
 decision    from scores to classes and probabilities
 priors      known class shares
+sinkhorn    the iteration that matches them
 """

@@ -1,10 +1,10 @@
 """From scores to classes and probabilities."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, first_true, row_max
+from graphssl._utils.arrays import Array, first_true, row_max, zeros
 from graphssl._utils.errors import InputError, SolverError
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.labels.scores import TIE, TOLERANCE, Logits, Scores, softmax
@@ -40,7 +40,11 @@ def reached_nodes(
 
 def decide(scores: Scores, seeds: Seeds, reached: Array) -> Array:
     """Each node's column: its label's if it has one, and -1 if it is not reached."""
-    columns = np.where(reached, winners(scores, possible_classes(scores, seeds)), -1)
+    if isinstance(scores, Logits):
+        best = np.concatenate([winners(part, part.possible) for _, part in scores.bands()])
+    else:
+        best = winners(scores, possible_classes(scores, seeds))
+    columns = np.where(reached, best, -1)
     columns[seeds.rows] = seeds.columns
     return columns
 
@@ -77,13 +81,22 @@ def check_decisive(scores: Scores, nodes: Sequence[Hashable]) -> None:
 def probabilities(scores: Scores, seeds: Seeds, sharpness: float = 1.0) -> Array:
     """Nonnegative scores over their sum, and signed ones through a softmax."""
     if isinstance(scores, Logits):
-        return softmax(scores.rows * sharpness, scores.possible)
+        P = zeros(scores.rows, *scores.rows.shape)
+        for band, part in softmax_bands(scores, sharpness):
+            P[band] = part
+        return P
     possible = seeds.shares > 0
     if scores.rows.min() >= 0:
         return proportions(scores, possible)
     component = seeds.components
     mean_logs = np.bincount(component, log_spreads(scores)) / np.bincount(component)
     return softened(scores, possible, np.exp(mean_logs)[component])
+
+
+def softmax_bands(logits: Logits, sharpness: float) -> Iterator[tuple[slice, Array]]:
+    """The probabilities of logits, a few rows at a time."""
+    for band, part in logits.bands():
+        yield band, softmax(part.rows * sharpness, part.possible)
 
 
 def proportions(scores: Scores, possible: Array) -> Array:

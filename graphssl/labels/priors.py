@@ -1,24 +1,27 @@
 """Known class shares: read them, and tilt a rule's scores until its classes have them."""
 
 from collections.abc import Hashable, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphssl._utils.arrays import Array, Sparse, moved, on_host, row_max
+from graphssl._utils.arrays import Array, moved, on_host, row_max, row_sums
 from graphssl._utils.errors import InputError, listing
-from graphssl._utils.threads import serial_blas
 from graphssl.graph.affinity import AffinityGraph
-from graphssl.labels.decision import possible_classes, probabilities, reached_nodes
+from graphssl.labels.decision import TINY, possible_classes, probabilities, reached_nodes
 from graphssl.labels.scores import Logits, Scores, softmax
 from graphssl.labels.seeds import Seeds
+from graphssl.labels.sinkhorn import ColumnSums, column_sums, fit_tilt
 
 SPREAD = 12.0  # the typical range of a node's logits while the shares are matched
-MOST_TILT = 30.0  # of a class's logits, so that shares which the graph rules out are not forced
-MOST_STEPS = 300
+MOST_TILT = 30.0  # of a class's logits, as the graph may rule out the shares of the labels
+MOST_TILT_TO_PRIORS = 300.0  # known shares are forced, as far as float64 has room for the factors
 CLOSE_ENOUGH = 1e-4  # of each share
+CLOSE_TO_RARE = 1e-2  # of the share itself, for a class so rare that this is less
+LEAD = 1.01  # the least ratio of a node's class's probability to another's, unless it was less
 
 
 def read_priors(priors: Any, classes: Sequence[Hashable]) -> Array | None:
@@ -54,27 +57,70 @@ def balanced(scores: Scores, seeds: Seeds, graph: AffinityGraph) -> Logits:
 
 
 def match_priors(scores: Scores, seeds: Seeds, reached: Array) -> Logits:
-    """Give the classes the shares `seeds.priors` among the nodes that are `reached`."""
-    assert seeds.priors is not None
+    """Give the classes the shares `seeds.priors` among the nodes that are `reached`.
+
+    Calibrated logits stay so, and it is their probabilities that get the shares. Any others are
+    first made so sharp that the winners get the shares too.
+    """
     logits, possible = _as_logits(scores, seeds, reached)
-    unlabelled = ~seeds.labelled
-    rows = np.flatnonzero(reached & unlabelled)
     calibrated = isinstance(scores, Logits) and scores.calibrated
-    if not len(rows):
+    free = reached & ~seeds.labelled
+    if not free.any():
         return Logits.of(logits, possible, calibrated=calibrated)
 
-    # The labelled nodes keep their classes, so the others must make up each class's share.
-    wanted = seeds.priors * reached.sum() - seeds.targets.sum(axis=0)
-    wanted = np.maximum(wanted, 1e-3)
-    wanted *= len(rows) / wanted.sum()
     if not calibrated:
-        logits = logits / _temperature(logits[rows], possible[rows])
-    tilt = _sinkhorn(softmax(logits[rows], possible[rows]), wanted)
-    return Logits.of(logits + tilt * unlabelled[:, None], possible, calibrated=calibrated)
+        logits = logits / _temperature(logits[free], possible[free])
+    P = probabilities(Logits.of(logits, possible), seeds)
+    tilt = _tilt_to_priors(partial(column_sums, P, free), seeds, reached)
+    del P  # before the tilted logits take as much again
+    tilted = logits + tilt
+    tilted[seeds.rows] = logits[seeds.rows]
+    return Logits.of(tilted, possible, calibrated=calibrated)
+
+
+def with_shares(P: Array, columns: Array, seeds: Seeds) -> Array:
+    """Tilt probabilities to the shares `seeds.priors`, and keep each row's class its likeliest.
+
+    `columns` are the classes, or -1. Where the tilt would put another class ahead of a node's own,
+    its own is lifted to stay just in front. Only the rows of unlabelled, reached nodes are of use.
+    """
+    reached = columns >= 0
+    free = reached & ~seeds.labelled
+    if not free.any():
+        return P
+    columns = np.maximum(columns, 0)
+    winners = np.arange(len(P), like=columns), columns
+    own = P[winners]
+    P[winners] = 0  # so that P holds the rivals alone
+    # A node that was nearly a tie stays one, so that the order of the classes does not matter.
+    lead = np.clip(own / np.maximum(row_max(P), TINY), 1, LEAD)
+
+    def tilted(factors: Array) -> Array:
+        Q: Array = P * factors
+        Q[winners] = np.maximum(own * factors[columns], lead * row_max(Q))
+        return Q
+
+    def sums(factors: Array) -> Array:
+        return column_sums(tilted(factors), free, np.ones_like(factors))
+
+    Q = tilted(np.exp(_tilt_to_priors(sums, seeds, reached)))
+    Q /= row_sums(Q)[:, None]
+    return Q
+
+
+def _tilt_to_priors(sums: ColumnSums, seeds: Seeds, reached: Array) -> Array:
+    """The labelled nodes keep their classes, so the others must make up each class's share."""
+    assert seeds.priors is not None
+    count = int(reached.sum())
+    wanted: Array = np.maximum(seeds.priors * count - seeds.counts, 1e-3)
+    wanted *= (count - len(seeds.rows)) / wanted.sum()
+    slack = np.minimum(CLOSE_ENOUGH * wanted.sum(), CLOSE_TO_RARE * np.maximum(wanted, 1))
+    return fit_tilt(sums, wanted, slack, MOST_TILT_TO_PRIORS)
 
 
 def _match_labels(scores: Scores, seeds: Seeds, reached: Array) -> Logits:
     logits, possible = _as_logits(scores, seeds, reached)
+    logits = logits.astype(float, copy=False)
     rows = np.flatnonzero((possible.sum(axis=1) > 1) & ~seeds.labelled)
     if not len(rows):
         return Logits.of(logits, possible)
@@ -91,7 +137,9 @@ def _match_labels(scores: Scores, seeds: Seeds, reached: Array) -> Logits:
     if len(sizes) > 1:  # each component's classes get columns of their own
         columns = component[:, None] * c + np.arange(c)
         P = csr_array((P.ravel(), columns.ravel(), c * np.arange(n + 1)), shape=(n, wanted.size))
-    tilt = _sinkhorn(P, np.maximum(wanted.ravel(), 1e-300)).reshape(wanted.shape)
+    sums = partial(column_sums, P, 1.0)
+    tilt = fit_tilt(sums, np.maximum(wanted.ravel(), 1e-300), CLOSE_ENOUGH * n, MOST_TILT)
+    tilt = tilt.reshape(wanted.shape)
     logits[rows] += moved(tilt[component], logits)
     return Logits.of(logits, possible)
 
@@ -110,18 +158,3 @@ def _temperature(logits: Array, possible: Array) -> float:
     lowest = -row_max(np.where(possible, -logits, -np.inf))
     spreads = highest - lowest
     return float(np.median(spreads[spreads > 0])) / SPREAD if spreads.any() else 1.0
-
-
-def _sinkhorn(P: Array | Sparse, wanted: Array) -> Array:
-    """The logs of factors on P's columns that give them the `wanted` sums, once rows sum to 1."""
-    tilt = np.zeros_like(wanted)
-    with serial_blas():  # each product is quicker than waking a thread on a busy machine
-        for _ in range(MOST_STEPS):
-            factors = np.exp(tilt)
-            row_totals = P @ factors
-            found = factors * ((1 / row_totals) @ P)
-            tilt += np.log(wanted / np.maximum(found, 1e-300))
-            tilt = np.clip(tilt, -MOST_TILT, MOST_TILT)
-            if abs(found - wanted).max() < CLOSE_ENOUGH * P.shape[0]:
-                break
-    return tilt

@@ -1,17 +1,29 @@
 """Scores with a scale for each row, so that nodes far from every label do not underflow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NoReturn, Self
+from typing import Any, Literal, NoReturn, Self
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, largest, moved, on_host, row_max, row_sums, zeros
+from graphssl._utils.arrays import (
+    Array,
+    largest,
+    moved,
+    on_gpu,
+    on_host,
+    parts,
+    row_max,
+    row_sums,
+    zeros,
+)
 from graphssl._utils.errors import InputError
 from graphssl._utils.options import check_flag
 
 TOLERANCE = 1e-5  # the summed error of a row, over its best score
 TIE = 1e-3  # scores closer than this share of the row's best are a tie
+BAND = 2**17  # scores that are worked on at a time, so that temporary arrays stay in the cache
+SHORTEST_BAND = 2**11  # rows, below which NumPy's calls would take longer than their work
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +151,16 @@ class Logits(Scores):
         check_flag("calibrated", calibrated)
         exponent = zeros(values, len(values))
         return cls(values, exponent, exponent + TIE, None, possible, calibrated)
+
+    def bands(self) -> Iterator[tuple[slice, "Logits"]]:
+        """A few rows at a time, in float64, so that no step needs another n x c array."""
+        n, c = self.rows.shape
+        gpu = on_gpu(self.rows)  # which is quickest when it is given all the rows at once
+        order: Literal["C", "F"] = "C" if gpu else "F"
+        for band in parts(n, n if gpu else max(BAND // c, SHORTEST_BAND)):
+            values = self.rows[band].astype(float, order=order)
+            possible = self.possible if len(self.possible) == 1 else self.possible[band]
+            yield band, Logits.of(values, possible.copy(order=order))
 
     def map(self, function: Callable[[Array], Array]) -> "Logits":
         """Change each row by a function. The core calibrates the result afresh."""

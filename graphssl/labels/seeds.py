@@ -60,7 +60,32 @@ class Seeds:
     @cached_property
     def overall_shares(self) -> Array:
         """Each class's share of all the labels."""
-        return np.asarray(self.targets.mean(axis=0), like=self.rows)
+        return np.asarray(self.counts / len(self.rows), like=self.rows)
+
+    @cached_property
+    def counts(self) -> Array:
+        """How many labels each class has. A soft label counts towards each by its share."""
+        if self.soft is not None:
+            return np.asarray(self.soft.sum(axis=0), like=self.rows)
+        return np.bincount(self.columns, minlength=len(self.classes)).astype(float)
+
+    @property
+    def possible(self) -> Array:
+        """A new mask of the classes that have a label in each node's component.
+
+        It is 1 x c if the graph is connected, and otherwise n x c.
+        """
+        count = int(self.components.max()) + 1
+        if self.soft is None:
+            rows, columns = self.rows, self.columns
+        else:
+            labels, columns = np.nonzero(self.soft)
+            rows = self.rows[labels]
+        by_component = zeros(self.rows, count, len(self.classes), dtype=bool)
+        by_component[self.components[rows], columns] = True
+        if count == 1:
+            return by_component
+        return np.take(by_component.T, self.components, axis=1).T
 
     @cached_property
     def shares(self) -> Array:

@@ -15,6 +15,7 @@ from graphssl.plugin.wrapper import Plugin
 
 
 def _numbers(plugin: Plugin, output: Any, shape: tuple[int, ...], like: Array) -> Array:
+    """Real numbers of this shape, in the type that the plugin gave them."""
     try:
         array = moved(output, like)
     except (TypeError, ValueError):
@@ -23,7 +24,7 @@ def _numbers(plugin: Plugin, output: Any, shape: tuple[int, ...], like: Array) -
         raise plugin.broke(f"it must return an array of real numbers, not {type(output).__name__}")
     if array.shape != shape:
         raise plugin.broke(f"it must return the shape {shape}, not {array.shape}")
-    return array.astype(float, copy=False)
+    return array
 
 
 def _require(plugin: Plugin, holds: Array, nodes: Sequence[Hashable], failure: str) -> None:
@@ -53,7 +54,7 @@ def _same_memory(a: Array, b: Array) -> bool:
 def checked_weights(
     plugin: Plugin, output: Any, source: Array, target: Array, nodes: Sequence[Hashable]
 ) -> Array:
-    weights = _numbers(plugin, output, source.shape, like=source)
+    weights = _numbers(plugin, output, source.shape, like=source).astype(float, copy=False)
     if not (valid := (weights >= 0) & (weights < np.inf)).all():
         edge = int(valid.argmin())
         ends = nodes[int(source[edge])], nodes[int(target[edge])]
@@ -69,6 +70,9 @@ def checked_scores(
     scaled = isinstance(output, Scores)
     shape = len(nodes), classes
     rows = _numbers(plugin, output.rows if scaled else output, shape, like)
+    # Calibrated logits are only ever read in bands, so float32 ones need no copy of twice the size.
+    if not (isinstance(output, Logits) and output.calibrated and rows.dtype == np.float32):
+        rows = rows.astype(float, copy=False)
     scores: Scores = output if scaled else Scores.plain(rows)
     if isinstance(scores, Logits):
         scores = Logits.of(rows, moved(scores.possible, rows), calibrated=scores.calibrated)

@@ -50,6 +50,22 @@ def row_by_row(rule: F) -> F:
     return rule
 
 
+def needs_memory(size: Callable[[int, int], float]) -> Callable[[F], F]:
+    """State a rule's peak memory in bytes, as a function of the numbers of nodes and of classes.
+
+    A job that would not fit is refused before the rule starts. A rule that does not say is taken
+    to need six n x c arrays of float64, and the room for a solve.
+    """
+    if not callable(size):
+        raise InputError("needs_memory takes a function: @needs_memory(lambda n, c: 16 * n * c).")
+
+    def declare(rule: F) -> F:
+        vars(rule)["memory_need"] = size
+        return rule
+
+    return declare
+
+
 def claims(*theorems: str, order_dependent: bool = False, linear: bool = True) -> Callable[[F], F]:
     """Name further properties that `graphssl.testing` is to check of a plugin.
 
