@@ -11,11 +11,13 @@ import numpy as np
 from scipy import sparse
 
 EPOCHS = 200
+HIDDEN = 64
 LEARNING_RATE = 0.01
 DROPOUT = 0.5
+WEIGHT_DECAY = 5e-4
 
 
-def gcn(W, X, given, classes, device="cpu", *, hidden=64, seed=0):
+def gcn(W, X, given, classes, device="cpu", *, seed=0):
     """The two-layer graph convolutional network of Kipf and Welling (2017), equation 9."""
     import torch
     from torch_geometric.nn import GCNConv
@@ -25,29 +27,33 @@ def gcn(W, X, given, classes, device="cpu", *, hidden=64, seed=0):
     targets = torch.as_tensor(targets, device=device)
     given = torch.as_tensor(given, device=device)
     features = _tensor(_scaled(X), device)
+    if features.layout == torch.sparse_csr and X.nnz > 0.2 * X.shape[0] * X.shape[1]:
+        # With so few zeros, PyTorch trains about three times faster on a dense tensor.
+        features = features.to_dense()
 
     # Both layers share one normalised matrix, which is made once for all the epochs.
     with_loops = W + sparse.eye_array(W.shape[0])
     S = _tensor(_normalised(with_loops), device)
-    first = GCNConv(X.shape[1], hidden, normalize=False).to(device)
-    second = GCNConv(hidden, len(names), normalize=False).to(device)
+    first = GCNConv(X.shape[1], HIDDEN, normalize=False).to(device)
+    second = GCNConv(HIDDEN, len(names), normalize=False).to(device)
 
     def logits(training):
         inner = first(_dropout(features, training), S).relu()
         return second(_dropout(inner, training), S)
 
     # As in the paper, only the first layer's weights decay.
-    groups = [{"params": first.parameters(), "weight_decay": 5e-4}, {"params": second.parameters()}]
+    groups = [{"params": first.parameters()}, {"params": second.parameters(), "weight_decay": 0}]
     _train(groups, lambda: logits(training=True)[given], targets)
     with torch.no_grad():
         columns = logits(training=False).argmax(dim=1)
     return names[columns.cpu().numpy()]
 
 
-def correct_and_smooth(W, X, given, classes, device="cpu", *, autoscale=False, seed=0):
+def correct_and_smooth(W, X, given, classes, device="cpu", *, seed=0):
     """Correct and Smooth (Huang et al., 2021), with the settings of PyTorch Geometric's example.
 
-    The example multiplies the correction by 20. `autoscale` sizes it from the errors instead.
+    The perceptron has the GCN's size and weight decay. The example's larger one fits a few labels
+    exactly, which leaves no errors to correct.
     """
     import torch
     from torch_geometric.nn import MLP, CorrectAndSmooth
@@ -59,8 +65,8 @@ def correct_and_smooth(W, X, given, classes, device="cpu", *, autoscale=False, s
 
     # The perceptron ignores the edges, so its training needs only the labelled rows.
     labelled = _tensor(X[given], device)
-    widths = [X.shape[1], 200, 200, len(names)]
-    perceptron = MLP(widths, dropout=DROPOUT, act_first=True).to(device)
+    widths = [X.shape[1], HIDDEN, len(names)]
+    perceptron = MLP(widths, dropout=DROPOUT, norm=None).to(device)
     _train(perceptron.parameters(), lambda: perceptron(labelled), targets)
     perceptron.eval()
     with torch.no_grad():
@@ -71,7 +77,7 @@ def correct_and_smooth(W, X, given, classes, device="cpu", *, autoscale=False, s
         correction_alpha=1.0,
         num_smoothing_layers=50,
         smoothing_alpha=0.8,
-        autoscale=autoscale,
+        autoscale=False,
         scale=20.0,
     )
     given = torch.as_tensor(given, device=device)
@@ -87,7 +93,7 @@ def _train(parameters, logits, targets):
     """Fit by Adam, where `logits()` gives the network's output for the labelled rows."""
     import torch
 
-    optimiser = torch.optim.Adam(parameters, lr=LEARNING_RATE, fused=True)
+    optimiser = torch.optim.Adam(parameters, LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
     for _ in range(EPOCHS):
         optimiser.zero_grad()
         loss = torch.nn.functional.cross_entropy(logits(), targets)
@@ -99,10 +105,14 @@ def _dropout(M, training):
     """Dropout that keeps a sparse tensor sparse: its zeros would stay zeros anyway."""
     import torch
 
-    if M.layout == torch.strided:
-        return torch.nn.functional.dropout(M, DROPOUT, training)
-    values = torch.nn.functional.dropout(M.values(), DROPOUT, training)
-    return torch.sparse_csr_tensor(M.crow_indices(), M.col_indices(), values, M.shape)
+    if not training:
+        return M
+    if M.layout == torch.sparse_csr:
+        values = _dropout(M.values(), training)
+        return torch.sparse_csr_tensor(M.crow_indices(), M.col_indices(), values, M.shape)
+    # On a CPU, this draws the mask several times faster than PyTorch's own dropout does.
+    kept = torch.rand_like(M).ge_(DROPOUT)
+    return M * kept.div_(1 - DROPOUT)
 
 
 def _scaled(X):
