@@ -93,7 +93,7 @@ class Edges:
 
     @property
     def local_scale(self) -> Array:
-        """For every node, the distance to its 7th neighbour, or its last. It is never 0."""
+        """For every node, the distance to its 7th neighbour or its last, copies aside. Never 0."""
         return self._links.local_scale
 
     @property
@@ -121,10 +121,13 @@ class Edges:
 
 
 def _ranked_distance(edges: Edges) -> Array:
-    """For each row, the SCALE_RANK-th smallest distance or else the largest; 0 with no edges."""
+    """For each row, the SCALE_RANK-th smallest distance above 0 or else the largest, or 0."""
     counts = np.diff(edges.indptr)
-    rank = np.minimum(counts, SCALE_RANK) - 1
-    if counts.min() == counts.max():
-        return np.sort(edges.distance.reshape(len(counts), -1))[:, int(rank[0])]
+    to_copies = edges.distance == 0
+    if counts.min() == counts.max() and not to_copies.any():
+        rank = min(int(counts[0]), SCALE_RANK) - 1
+        return np.sort(edges.distance.reshape(len(counts), -1))[:, rank]
+    copies = np.bincount(edges.source - edges.rows.start, to_copies.astype(float), len(counts))
+    ranks = np.minimum(counts, SCALE_RANK + copies.astype(np.int32)) - 1
     ordered = edges.distance[np.lexsort(np.stack([edges.distance, edges.source]))]
-    return np.where(counts > 0, ordered[edges.indptr[:-1] + rank], 0)
+    return np.where(counts > 0, ordered[edges.indptr[:-1] + ranks], 0)

@@ -38,7 +38,7 @@ def test_copies_do_not_cut_themselves_off(weighting, rule, copies):
     rows = np.r_[np.full(copies, 7), :300]
     graph = from_points(MOONS[rows], weighting=weighting)
     assert not graph.weights.diagonal().any()
-    assert np.diff(graph.weights.indptr).max() == 10
+    assert np.diff(graph.weights.indptr)[copies + 8 :].max() == 10
     result = classify(graph, {i + copies: label for i, label in FEW.items()}, rule=rule)
     assert (result.columns[:copies] == SIDE[7]).all()
     assert np.mean(result.columns == SIDE[rows]) > 0.97

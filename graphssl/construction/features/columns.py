@@ -11,6 +11,8 @@ MANY = 48  # graded columns, from which they are taken for pixels, a series or a
 BAND = 4.0  # how many times wider or narrower than the typical one such a column may be
 ALIKE = 2.0  # the most by which the spreads of fewer columns differ, if they share a unit
 CLUMPED = 10.0  # how many times wider than the rest a column of separate clumps may be
+CLUMPING = 2.0, 5.0  # its spread over that within clumps: what ties can give, and what is sure
+FOREIGN = 1e4  # times wider or narrower than the typical column, which shows another unit
 ROOMY = 16  # graded columns, from which neighbours are as far apart as a yes is from a no
 KNEE = 2.0  # spreads from the median, beyond which a value grows only as its logarithm
 BLOCK = 2**16  # cells that are scaled at once on the host, to stay in the cache
@@ -76,6 +78,7 @@ def _wanted_spreads(found: Spreads) -> tuple[Array, Array]:
     elif found.graded.sum() >= MANY:
         typical = _middle(spread[found.graded])
         wanted = np.clip(spread, typical / BAND, typical * BAND)
+        wanted[(spread > typical * FOREIGN) | (spread < typical / FOREIGN)] = typical
     else:
         wanted = _middle(spread) * _table_weights(found)
         return wanted, wanted
@@ -86,8 +89,10 @@ def _wanted_spreads(found: Spreads) -> tuple[Array, Array]:
 def _table_weights(found: Spreads) -> Array:
     """The relative spreads for a table. No column's unit has any part in them."""
     # Equal spreads would shrink the gap between two clumps to the size of the other columns'
-    # noise, so it is the spreads within clumps that are made equal.
-    measurement = found.spread / np.clip(found.within, found.spread / CLUMPED, found.spread)
+    # noise, so a column that clearly has clumps is made wider.
+    with np.errstate(divide="ignore"):
+        clumping = found.spread / found.within
+    measurement = np.interp(clumping, CLUMPING, (1, CLUMPED))
     # Among few measurements neighbours are close, and a wide gap between yes and no would cut
     # the graph into one island for each category.
     category = np.sqrt(np.clip(found.graded.sum(), 1, ROOMY) / ROOMY)

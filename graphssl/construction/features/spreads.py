@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_array, issparse
 
-from graphssl._utils.arrays import Array, parts
+from graphssl._utils.arrays import Array, parts, sources
 from graphssl.construction.features.matrix import Features
 
 QUANTILE = 0.75  # of the deviations; for normal data that is 1.15 standard deviations
 AS_SPREAD = 1.5  # takes the usual width of a quarter of normal data to their spread
 ROUNDING = 1e-14  # a deviation below this share of the median is an error of arithmetic
+REMOTE = 50.0  # spreads from the median
+CROWD = 20  # remote rows, which are then too many to be slips
 BLOCK = 2**18  # cells that are sorted at once
 
 
@@ -36,6 +38,28 @@ class Spreads(NamedTuple):
 
 def spreads(X: Features) -> Spreads:
     """The same for a NumPy array as for its sparse form, and for any order of the rows."""
+    found = _of_columns(X)
+    # If most rows are nearly copies of one, that measured only their jitter, and all the other
+    # rows seem remote. Rows that hold a code for "missing" are remote too, but do not vary.
+    remote = _remote_rows(X, found)
+    if remote.sum() < CROWD:
+        return found
+    others = _of_columns(X[remote])
+    return others if 2 * others.graded.sum() > found.graded.sum() else found
+
+
+def _remote_rows(X: Features, found: Spreads) -> Array:
+    """Mark the rows that are very far from the median in most of the columns that vary."""
+    limit = np.where(found.spread > 0, REMOTE * found.spread, np.inf)
+    if issparse(X):
+        far = abs(X.data - found.median[X.indices]) > limit[X.indices]
+        counts = np.bincount(sources(X)[far], minlength=X.shape[0])
+    else:
+        counts = (np.greater(X, found.median + limit) | np.less(X, found.median - limit)).sum(1)
+    return np.asarray(2 * counts > np.count_nonzero(found.spread))
+
+
+def _of_columns(X: Features) -> Spreads:
     n, d = X.shape
     found = Spreads(np.zeros(d), np.zeros(d), np.zeros(d, bool), np.zeros(d))
     full = np.arange(d)

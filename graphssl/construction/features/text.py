@@ -22,10 +22,16 @@ def is_text(X: Features) -> bool:
         return False
     mass = np.asarray(X.sum(axis=0))
     everywhere = users > 0.9 * X.shape[0]
-    # A few huge amounts in a thin column must not make the measurements look slight.
-    usual_entry = np.median(mass[users > 0] / users[users > 0])
-    words = np.minimum(mass, HEAVIEST * usual_entry * users)[~everywhere]
+    words = (mass * _damping(X, users))[~everywhere]
     return bool(mass[everywhere].sum() < words.sum() / 3)
+
+
+def _damping(X: Features, users: Array) -> Array:
+    """1 for each word, or less for a column of huge amounts, which would drown the counts."""
+    used, damping = users > 0, np.ones(len(users))
+    mean_entry = np.asarray(X.sum(axis=0), float)[used] / users[used]
+    damping[used] = np.minimum(HEAVIEST * np.median(mean_entry) / mean_entry, 1)
+    return damping
 
 
 def _users(X: Features) -> Array:
@@ -42,8 +48,10 @@ def root_counts(X: Features) -> Sparse:
 
 
 def rarity(X: Features) -> Array:
-    """Each word's inverse document frequency."""
-    return np.asarray(1 + np.log((1 + X.shape[0]) / (1 + _users(X))))
+    """Each word's inverse document frequency, damped as the roots of its counts need."""
+    users = _users(X)
+    inverse_frequency = 1 + np.log((1 + X.shape[0]) / (1 + users))
+    return np.asarray(inverse_frequency * np.sqrt(_damping(X, users)))
 
 
 def tfidf(X: Features, rarity: Array) -> Sparse:

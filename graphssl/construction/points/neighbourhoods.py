@@ -13,6 +13,8 @@ from graphssl.construction.edges import Links
 from graphssl.construction.features.distances import in_metric
 from graphssl.construction.features.matrix import Features, squared_norms, values_of
 from graphssl.construction.points.copies import originals
+from graphssl.construction.points.knots import untangled
+from graphssl.construction.points.places import Places
 from graphssl.construction.points.search import Search
 from graphssl.graph.matrices import MOST_ENTRIES, offsets
 
@@ -46,8 +48,8 @@ def usable(X: Features, metric: str) -> Array:
 class Nearest:
     """The k nearest places. Identical points are one place, so that they cannot crowd out the rest.
 
-    The first point at a place stands for it. Each point with a copy gives up its farthest
-    neighbour for a link to that first point, or from it to the second.
+    Each point also has links to its own copies. The links that lead to a place are dealt out among
+    the points there.
     """
 
     directed = True
@@ -72,22 +74,52 @@ class Nearest:
             found, distance = self.search.nearest(Q, k)
         else:  # all the points are in one place
             found, distance = zeros(self.own, 1, 0, dtype=np.int32), zeros(self.own, 1, 0)
+        if Q is None:
+            found, distance = untangled(self.search, found, distance)
         found, distance = self.places[found], in_metric(distance, self.metric)
-        if Q is not None or len(self.places) == len(self.own):
-            sources = self.usable if Q is None else usable(Q, self.metric)
+        sources = self.usable if Q is None else usable(Q, self.metric)
+        if len(self.places) == int(self.usable.sum()) and (Q is not None or self.usable.all()):
             return _kept(found, distance, sources[:, None], self.metric)
+        if Q is None:
+            return self._among_copies(found, distance)
+        return self._to_copies(_kept(found, distance, sources[:, None], self.metric))
 
+    @cached_property
+    def _copies(self) -> Places:
+        # Rows with no direction are no copies of one another.
+        return Places(np.where(self.usable, self.original, self.own))
+
+    def _among_copies(self, found: Array, distance: Array) -> Links:
+        """The links of the points, from those of the places."""
+        count = len(self.own) * self.k + int(self._copies.twin_counts.sum())
+        require_edges(count, "The graph with its copies", "Drop repeated rows.", self.own)
         place = np.minimum(np.searchsorted(self.places, self.original), len(self.places) - 1)
-        twin, copies = self.original.copy(), self.own[self.original != self.own]
-        copied, second = np.unique(self.original[copies], return_index=True)
-        twin[copied] = copies[second]
-        found = np.concatenate([twin[:, None], found[place]], axis=1)
-        distance = np.concatenate([zeros(distance, len(twin), 1), distance[place]], axis=1)
-        keep = np.ones_like(found, bool)
-        keep[:, 0] = twin != self.own
-        if k == self.k > 1:
-            keep[:, -1] = ~keep[:, 0]
-        return _kept(found, distance, keep & self.usable[:, None], self.metric)
+        target = self._copies.dealt(found[place], self.own[:, None])
+        sources = self.usable & self._copies.gates
+        links = _kept(target, distance[place], sources[:, None], self.metric)
+        source, twin = self._copies.twins(self.own)
+        return _extended(links, source, twin, zeros(distance, len(twin)))
+
+    def _to_copies(self, links: Links) -> Links:
+        """Link each new point to the twins of its nearest point too, so that they all vote."""
+        assert links.distance is not None
+        linked = np.flatnonzero(np.diff(links.indptr))
+        nearest = links.indptr[linked]
+        index, twin = self._copies.twins(links.target[nearest])
+        return _extended(links, linked[index], twin, links.distance[nearest[index]])
+
+
+def _extended(links: Links, source: Array, target: Array, distance: Array) -> Links:
+    """These links and some more."""
+    assert links.distance is not None
+    source = np.concatenate([source, repeated(links.indptr)])
+    order = np.argsort(source, kind="stable")
+    indptr = np.searchsorted(source[order], np.arange(len(links.indptr), like=source))
+    return Links(
+        indptr.astype(np.int32),
+        np.concatenate([target, links.target])[order],
+        distance=np.concatenate([distance, links.distance])[order],
+    )
 
 
 def _rounded(X: Features) -> Features:
