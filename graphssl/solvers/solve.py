@@ -12,6 +12,7 @@ from graphssl._utils.errors import InputError
 from graphssl._utils.options import check_count
 from graphssl._utils.progress import Progress
 from graphssl._utils.threads import interruptibly
+from graphssl.graph.affinity import AffinityGraph
 from graphssl.labels.scores import Scores
 from graphssl.solvers.choice import may_block
 from graphssl.solvers.log import Log, SolvedSystem
@@ -62,6 +63,21 @@ class Solve:
         """
         check_count("solves", solves, 1)
         return PreparedSystem(self._workspace, self._log, shift, fixed, weights, solves)
+
+    def within(self, rows: Array) -> "Solve":
+        """A `Solve` for the graph of these rows alone, in their order, at a cost set by their number.
+
+        Edges to other nodes are dropped. So hold fixed the rows that had any.
+        """
+        solver = self._workspace.solver
+        whole = solver.graph
+        rows = moved(rows, whole.strengths)
+        names = [whole.nodes[row] for row in rows.tolist()]
+        part = AffinityGraph(names, whole.weights[rows][:, rows], whole.directed)
+        # The report names its methods, but its system explains no score of the whole graph.
+        log = Log(self._log.progress, self._log.methods)
+        self._log.iterated = True
+        return Solve(Workspace(part, solver.choice, self._workspace.transposed), log)
 
     def approximate(self, steps: Iterable[T], name: str) -> Iterator[T]:
         """Count the steps of a rule's own iteration. It has not converged until `finish` says."""

@@ -28,7 +28,7 @@ class Workspace:
         transposed: bool = False,
     ) -> None:
         self.solver = Solver(graph, choice)
-        self._transposed = transposed and graph.directed
+        self.transposed = transposed and graph.directed
         self.look_ahead: LookAhead | None = None
         self._last: AnyEquation | None = None
         self._last_weights: Array | None = None
@@ -81,7 +81,7 @@ class Workspace:
             # A weight of 0 removes its edge, and an ordering holds only for the same edges.
             same_edges = graph.weights.nnz == solver.graph.weights.nnz
             solver = Solver(graph, solver.choice, solver if same_edges else None)
-        if self._transposed:
+        if self.transposed:
             return TransposedEquation(solver, shift, fixed, solves)
         if isinstance(earlier, Equation) and solver.shares_edges_with(earlier.solver):
             return Equation(solver, shift, fixed, solves, earlier)

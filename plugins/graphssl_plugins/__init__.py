@@ -12,7 +12,6 @@ from graphssl_plugins.propagation.centred import centred
 from graphssl_plugins.propagation.commute import commute
 from graphssl_plugins.propagation.compatibility import compatibility
 from graphssl_plugins.propagation.consistency import consistency
-from graphssl_plugins.propagation.context import context
 from graphssl_plugins.propagation.harmonic import harmonic
 from graphssl_plugins.propagation.laplacian import laplacian
 from graphssl_plugins.propagation.lnp import lnp
@@ -21,7 +20,6 @@ from graphssl_plugins.propagation.mbo import mbo
 from graphssl_plugins.propagation.p_laplace import p_laplace
 from graphssl_plugins.propagation.pagerank import pagerank
 from graphssl_plugins.propagation.poisson import poisson
-from graphssl_plugins.propagation.sharpened import sharpened
 from graphssl_plugins.propagation.wnll import wnll
 from graphssl_plugins.weighting.adamic_adar import adamic_adar
 from graphssl_plugins.weighting.auto import auto_weights
@@ -36,17 +34,7 @@ from graphssl_plugins.weighting.self_tuning import self_tuning
 @graphssl.hookimpl
 def register_rules(register: graphssl.Register) -> None:
     linear = centred, commute, consistency, harmonic, laplacian, lnp, poisson, wnll
-    for rule in (
-        *linear,
-        mbo,
-        p_laplace,
-        pagerank,
-        auto,
-        sharpened,
-        context,
-        compatibility,
-        logistic,
-    ):
+    for rule in *linear, mbo, p_laplace, pagerank, auto, compatibility, logistic:
         register(rule)
 
 

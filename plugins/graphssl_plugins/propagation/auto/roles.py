@@ -1,0 +1,48 @@
+"""Each node's place in the graph, whatever the labels are."""
+
+import numpy as np
+
+from graphssl import AffinityGraph, Array
+
+
+class Roles:
+    """Degrees and their like, which tell the class in a network of airports or of words.
+
+    Attributes:
+        neighbours: How many each node has, or 1 if it has none.
+        returns: The chance that a walk from each node is back after two steps.
+        measures: 6 x n logarithms and shares, in their own units.
+    """
+
+    def __init__(self, graph: AffinityGraph, counted: Array) -> None:
+        self.neighbours = np.maximum(np.diff(graph.weights.indptr), 1).astype(np.float32)
+        self.returns = graph.returns.astype(np.float32)
+        own = np.log(self.neighbours)
+        around = graph.average(own[:, None])
+        farther = graph.average(around)
+        usual_weight = np.log(graph.degrees) - own
+        usual_weight -= usual_weight[counted].mean()  # so that their unit does not matter
+        self.measures = np.stack(
+            [
+                own,
+                around[:, 0],
+                farther[:, 0],
+                np.log(self.returns + 1e-6),
+                np.clip(usual_weight, -10, 10).astype(np.float32),
+                4 * graph.out_shares.astype(np.float32) - 2,
+            ]
+        )
+        sample = self.measures if counted.all() else self.measures[:, counted]
+        self.means = sample.mean(axis=1, keepdims=True)
+        self.deviations = sample.std(axis=1, keepdims=True)
+
+    def standard(self, rows: slice | Array) -> Array:
+        """The measures, as from -1 to 1. One that hardly varies stays near 0."""
+        scores = (self.measures[:, rows] - self.means) / (self.deviations + 0.05)
+        return np.asarray(np.tanh(scores / 2), like=scores)
+
+
+def curves(u: Array) -> Array:
+    """The first three Chebyshev polynomials of each row, for a smooth regression on it."""
+    squares = u * u
+    return np.concatenate([2 * u, 2 * squares - 0.4, u * (2 * squares - 1)])

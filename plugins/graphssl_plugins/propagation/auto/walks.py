@@ -1,0 +1,158 @@
+"""Four random walks from the labels, each as an n x c block.
+
+In a labelled row, each leaves out what the node's own label sent. So the labels can show how good
+a walk is. That is exact for the walks of one and two steps, and nearly so for the longer two.
+"""
+
+from collections.abc import Callable, Iterator
+from math import log2
+
+import numpy as np
+
+from graphssl import AffinityGraph, Array, Scores, Solve
+from graphssl_plugins.propagation.auto.labels import Labels
+
+COUNT = 4
+MOST_HOPS = 10  # if labels are farther than this from many nodes, the graph is like a mesh
+MOST_NODES = 0.9  # the share of the nodes that the walks' lengths are set by
+MESH_ALPHA = 0.9995  # the chance that a walk on a mesh goes on
+LEAST = 1e-20  # of a walk at a node, below which the node counts as not reached
+COLUMNS = 16  # that are solved for at a time, which bounds the memory
+
+
+class Walks:
+    """Iterate over it once, for the blocks. Each may be overwritten when the next is asked for.
+
+    Attributes:
+        hops: How far most nodes are from a label, or MOST_HOPS + 1. The short walk finds it.
+    """
+
+    def __init__(self, graph: AffinityGraph, labels: Labels, solve: Solve, thorough: bool) -> None:
+        self.graph, self.labels, self.solve = graph, labels, solve
+        self.hops, self._thorough = 1, thorough
+        self._returns = graph.returns[labels.rows].astype(np.float32)[:, None]
+        self._ones = np.ones_like(labels.counts)
+
+    def __iter__(self) -> Iterator[Array]:
+        labels = self.labels
+        one_step = self.graph.average(labels.block(labels.targets))
+        yield one_step
+        two_steps = self.graph.average(one_step)
+        yield self._without_echo(two_steps, labels.targets)
+        short = self._short(one_step, spare=two_steps)
+        yield short
+        del one_step, two_steps, short
+        yield self._long()
+
+    def _without_echo(self, block: Array, sent: Array) -> Array:
+        rows = self.labels.rows
+        block[rows] = np.maximum(block[rows] - self._returns * sent, 0)
+        return block
+
+    def _totals(self, block: Array) -> Array:
+        totals: Array = block @ self._ones
+        return totals
+
+    def _short(self, walk: Array, spare: Array) -> Array:
+        """The chance of meeting each class first. A label ends a walk, so it shields others."""
+        labels = self.labels
+        wanted = MOST_NODES * int(labels.reached.sum())
+        passing = 1 - labels.weights[:, None]
+        steps = 1
+        while steps < self.hops + 2:
+            walk[labels.rows] = labels.targets + passing * walk[labels.rows]
+            searching = steps == self.hops <= MOST_HOPS
+            if searching and int((self._totals(walk) > LEAST).sum()) < wanted:
+                self.hops += 1
+            walk, spare = self.graph.average(walk, out=spare), walk
+            steps += 1
+        return self._without_echo(walk, labels.targets)
+
+    def _long(self) -> Array:
+        """ρ with (I - αP) ρ = (1 - α) sources: where a long walk is, over where any walk would be.
+
+        Each class starts the same mass in each of its components, so a usual entry is 1.
+        """
+        graph, labels = self.graph, self.labels
+        sources = self._sources()
+        if self.hops > MOST_HOPS:
+            alpha, walk = MESH_ALPHA, self._solved(sources)
+        else:
+            steps = 8 * min(self.hops + 1, 8) if self._thorough else 2 * self.hops + 4
+            alpha = 1 - 4.5 / steps**2  # the longest walk that so many steps nearly converge for
+            walk = self._iterated(sources, alpha, steps)
+            self._extend(walk)
+        # One plain step drops a label's own source, and evens out what the iteration left.
+        heard = graph.average(walk)
+        lonely = self._totals(heard) < LEAST * self._totals(walk)
+        heard[lonely] = walk[lonely]
+        return self._without_echo(heard, alpha * walk[labels.rows])
+
+    def _sources(self) -> Array:
+        graph, labels = self.graph, self.labels
+        degrees = graph.degrees / graph.component_maxima(graph.degrees)
+        groups = labels.groups[labels.rows]
+        volumes = np.bincount(labels.groups, degrees)[groups]
+        counts = np.stack([np.bincount(groups, column) for column in labels.targets.T], axis=1)
+        density = volumes / np.maximum(degrees[labels.rows], 1e-9 * volumes)
+        sources = labels.targets * density[:, None] / (counts[groups] + 1e-9)
+        return np.asarray(sources, np.float32, like=sources)
+
+    def _iterated(self, sources: Array, alpha: float, steps: int) -> Array:
+        """By Chebyshev's iteration, whose k steps do as much as k² plain ones."""
+        rows = self.labels.rows
+        sources = (1 - alpha) * sources
+        earlier, walk = self.labels.block(0 * sources), self.labels.block(sources)
+        later = np.empty_like(walk)
+        momentum = 2.0
+        for _ in range(steps):
+            momentum = 1 / (1 - alpha**2 * momentum / 4)
+            later = self.graph.average(walk, out=later)
+            later *= momentum * alpha
+            later[rows] += momentum * sources
+            earlier *= 1 - momentum
+            earlier += later
+            earlier, walk = walk, earlier
+        return np.maximum(walk, 0, out=walk)
+
+    def _solved(self, sources: Array) -> Array:
+        graph, labels = self.graph, self.labels
+        system = self.solve.prepare(shift=graph.walk_shift(MESH_ALPHA))
+        unit = float(sources.max())  # times a huge degree, a source could overflow
+
+        def solved(columns: slice) -> Scores:
+            B = np.zeros((labels.n, columns.stop - columns.start), like=sources)
+            B[labels.rows] = sources[:, columns] / unit * graph.degrees[labels.rows][:, None]
+            return system.solve(B) * (unit * (1 - MESH_ALPHA))
+
+        return _in_float32(solved, labels.c)
+
+    def _extend(self, walk: Array) -> None:
+        """Solve for the few nodes that the steps did not reach, from their reached neighbours."""
+        graph = self.graph
+        far = self.labels.reached & (self._totals(walk) < LEAST)
+        if not far.any():
+            return
+        region = far.copy()
+        region[graph.weights[np.flatnonzero(far)].indices] = True
+        rows = np.flatnonzero(region)
+        shift = graph.walk_shift(MESH_ALPHA)[rows]
+        system = self.solve.within(rows).prepare(shift=shift, fixed=~far[rows])
+        boundary = walk[rows] * ~far[rows][:, None]
+        extended = _in_float32(lambda columns: system.solve(boundary[:, columns]), self.labels.c)
+        walk[rows[far[rows]]] = extended[far[rows]]
+
+
+def _in_float32(solved: Callable[[slice], Scores], c: int) -> Array:
+    """All the columns. A row too faint for float32 is raised, with its proportions kept."""
+    parts, exponents = [], []
+    for start in range(0, c, COLUMNS):
+        scores = solved(slice(start, min(start + COLUMNS, c)))
+        peaks = scores.rows.max(axis=1)
+        parts.append((scores.rows / np.maximum(peaks, 1e-300)[:, None]).astype(np.float32))
+        exponents.append(np.where(peaks > 0, scores.exponent + np.log2(peaks + 1e-300), -1e30))
+    highest = np.stack(exponents).max(axis=0)
+    raised = np.maximum(highest, log2(LEAST) / 2)
+    for part, exponent in zip(parts, exponents, strict=True):
+        part *= np.exp2(np.maximum(exponent - highest, -40) + raised)[:, None]
+    return np.ascontiguousarray(np.maximum(np.concatenate(parts, axis=1), 0))
