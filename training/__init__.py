@@ -1,0 +1,1 @@
+"""Trains the default rule. `python -m training` writes the weights that ship."""
