@@ -39,7 +39,7 @@ def test_small_problems_import_nothing_heavy():
 import sys, networkx as nx, numpy as np, graphssl
 G = nx.karate_club_graph()
 for rule in graphssl.available()["propagation"]:
-    X = np.eye(34) if rule in ("context", "logistic") else None
+    X = np.eye(34) if rule == "logistic" else None
     graphssl.classify(G, {0: "a", 33: "b"}, rule=rule, features=X).probabilities
 print({"numba", "pandas", "cupy", "faiss", "tqdm"} & sys.modules.keys())
 """

@@ -36,8 +36,10 @@ def points(tmp_path):
 def test_a_new_default_is_used_and_shown(
     function, name, default, command, points, monkeypatch, capsys
 ):
+    rule = ["--rule", "harmonic"] if name == "solver" else []  # the default solves nothing here
+
     def output(*flags):
-        assert main([command, *points, *flags]) == 0
+        assert main([command, *points, *rule, *flags]) == 0
         out, err = capsys.readouterr()
         # Leave out the time in the report, and the last column of an evaluation.
         return re.sub(r"[\d.]+ m?s\b| +\d+\.\d{3}$", "", out + err, flags=re.MULTILINE)

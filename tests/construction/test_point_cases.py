@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits, make_moons
 
 from benchmarks import inputs
-from graphssl import InputError, UnreachedWarning, classify, from_points
+from graphssl import InputError, UnreachedWarning, classify, from_matrix, from_points
 
 MOONS, SIDE = make_moons(300, noise=0.06, random_state=0)
 FEW = {int(i): int(SIDE[i]) for i in inputs.draw(SIDE, 10)}
@@ -134,6 +134,8 @@ def test_the_networkx_graph_gives_the_same_answer(rule, weighting):
     graph = from_points(MOONS, weighting=weighting)
     G = graph.to_networkx()
     assert type(G) is nx.DiGraph
+    if rule == "auto":  # it would also read the points, which G does not have
+        graph = from_matrix(graph.weights)
     ours, again = classify(graph, FEW, rule=rule), classify(G, FEW, rule=rule)
     assert ours.labels == again.labels
     np.testing.assert_allclose(ours.scores, again.scores)
@@ -274,5 +276,6 @@ def test_under_cosine_multiples_of_a_row_are_copies():
 
 
 def test_texts_with_no_word_in_common_are_not_neighbours():
+    graph = from_points(sparse.eye_array(60), metric="cosine")
     with pytest.warns(UnreachedWarning, match="58 of 60"):
-        classify(from_points(sparse.eye_array(60), metric="cosine"), {0: "a", 1: "b"})
+        classify(graph, {0: "a", 1: "b"}, rule="harmonic")

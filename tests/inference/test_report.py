@@ -69,7 +69,7 @@ def test_the_bound_and_convergence(rule, options, bounded, converged):
 def test_a_bound_covers_the_gap_between_two_solvers(name):
     H = nx.gnp_random_graph(200, 0.2, seed=0)
     labels = {node: node % 3 for node in range(12)}
-    needs_features = name in ("context", "logistic")
+    needs_features = name == "logistic"
     options = {"features": np.random.default_rng(0).random((200, 3))} if needs_features else {}
     first, second = (
         classify(H, labels, rule=name, solver=solver, **options)

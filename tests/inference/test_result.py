@@ -33,9 +33,11 @@ def test_many_classes_print_briefly():
     assert "and 38 smaller classes" in text
 
 
-def test_the_report_says_what_auto_chose(G):
-    report = classify(G, {(0, 0): 1}).report
-    assert (report.rule, report.options["chose"], report.converged) == ("auto", "sharpened", True)
+def test_the_default_s_report_names_a_solver_only_if_far_nodes_needed_one():
+    near = classify(nx.path_graph(6), {0: "a", 5: "b"}).report
+    assert (near.rule, near.solver, near.converged) == ("auto", "no solver", True)
+    far = classify(nx.path_graph(200), {0: "a", 199: "b"}, solver="iterative").report
+    assert (far.solver, far.error_bound, far.converged) == ("conjugate gradients", None, True)
 
 
 def test_annotate(G, result):

@@ -210,7 +210,7 @@ def test_keep_may_be_a_mask_but_a_series_is_ambiguous():
 
 def test_plugins_are_called_even_on_a_small_graph():
     with pytest.raises(InputError, match="delta must be"):
-        classify(nx.path_graph(9), {0: "a"}, solver=Multilevel(delta=5))
+        classify(nx.path_graph(9), {0: "a"}, rule="harmonic", solver=Multilevel(delta=5))
 
 
 @given(graphs(directed=False, decades=2), st.integers(1, 3))

@@ -81,10 +81,10 @@ def test_priors_must_match_the_classes(priors, message):
 
 
 @pytest.mark.parametrize("mixing", [[[1, 19], [19, 1]], 1 - np.eye(3), np.eye(4)[[1, 0, 3, 2]]])
-def test_neighbours_that_differ_are_noticed(mixing):
+@pytest.mark.parametrize("rule", ["auto", "compatibility"])
+def test_neighbours_that_differ_are_noticed(mixing, rule):
     graph, y = blocks(mixing)
-    found, result = accuracy(graph, y, inputs.draw(y, 120))
-    assert (result.report.options["chose"], found > 0.95) == ("compatibility", True)
+    assert accuracy(graph, y, inputs.draw(y, 120), rule=rule)[0] > 0.95
 
 
 def test_edges_that_say_nothing_give_way_to_features_and_the_other_way_round():
@@ -101,15 +101,14 @@ def test_features_and_edges_together_beat_either():
     assert accuracy(graph, y, rows, features=X)[0] > max(alone) + 0.15
 
 
-@pytest.mark.parametrize("chose", [None, "sharpened"])
-def test_features_reach_nodes_that_no_path_does(chose):
+def test_features_reach_nodes_that_no_path_does():
     G = nx.Graph([(0, 1), (2, 3), (4, 5)])
     G.add_nodes_from([6, 7])
     texts = ["cat purr", "cat", "dog bark", "dog", "Bark!", "", "purr", ""]
     nx.set_node_attributes(G, dict(enumerate(texts)), "words")
     X = np.hstack([[[w in t.lower() for w in ("cat", "purr", "dog", "bark")] for t in texts]])
     for features in "words", np.pad(X, [(0, 0), (0, 20)]):
-        result = classify(G, {0: "c", 2: "d"}, features=features, chose=chose)
+        result = classify(G, {0: "c", 2: "d"}, features=features)
         assert list(result.labels.values()) == [*"ccddddc", None]
 
 
@@ -131,7 +130,7 @@ def test_features_give_the_same_in_every_form():
         ({"features": "words"}, "No node has the attribute 'words'"),
         ({"features": [[1], [2], [np.nan], [3]]}, "nan in row 2"),
         ({"features": np.eye(4), "rule": "harmonic"}, "no use for features"),
-        ({"rule": "context"}, "needs 'features'"),
+        ({"rule": "logistic"}, "needs 'features'"),
         ({"min_confidence": 80}, "from 0 to 1"),
     ],
 )
@@ -186,9 +185,15 @@ def test_columns_in_other_units_do_not_drown_the_rest():
     X, y = load_wine(return_X_y=True)
     rows = inputs.per_class(y, 3)
     found, result = accuracy(from_points(X), y, rows)
-    assert found > 0.88 > 0.8 > accuracy(from_points(X, rescale=False), y, rows)[0]
+    assert found > 0.88
     assert "after scaling" in result.report.search
     assert (result.predict(X).columns == y).mean() > 0.88
+    # The default reads the points too, so only another rule shows what unscaled edges cost.
+    scaled, unscaled = (
+        accuracy(from_points(X, rescale=rescale), y, rows, rule="centred")[0]
+        for rescale in (True, False)
+    )
+    assert scaled > 0.88 > 0.8 > unscaled
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])

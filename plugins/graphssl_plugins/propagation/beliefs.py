@@ -39,10 +39,3 @@ def reachable(graph: AffinityGraph, seeds: Seeds) -> Array:
     hard = seeds if seeds.soft is None else replace(seeds, soft=None)  # a trace of one is no label
     present, reached = hard.shares > 0, graph.reach(seeds.labelled)
     return present if reached.all() else (present.T & reached).T
-
-
-def log_shares(q: Array, seeds: Seeds, weights: Array) -> Array:
-    """The log of each class's share of the nodes: known, or else as the beliefs have it."""
-    return np.asarray(
-        np.log(TINY + (mean(q, weights) if seeds.priors is None else seeds.priors)), like=q
-    )

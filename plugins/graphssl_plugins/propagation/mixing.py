@@ -1,11 +1,11 @@
-"""Which classes are neighbours of which, and whether neighbours' features are alike."""
+"""Which classes are neighbours of which."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphssl import AffinityGraph, Array, NodeFeatures, Seeds, on_host
+from graphssl import AffinityGraph, Array, Seeds, on_host
 
 PLENTY = 30  # edges between labelled nodes
 FEWEST = 5  # labels, below which their pairs could show nothing
@@ -31,7 +31,7 @@ class Mixing:
             longer = _pairs(_three_hops(graph, out, unit), np.arange(len(rows)), 1)
             self.hops, found = (3, longer) if longer.size > found.size else (1, found)
         rarer = min(2 * (1 - (Y.mean(axis=0) ** 2).sum()), 1)  # pairs in one huge class say nothing
-        self.labels, self.pairs = len(rows), found.size * rarer
+        self.pairs = found.size * rarer
         first, second, weights = found
         K = csr_array(
             (weights, second, np.searchsorted(first, np.arange(len(Y) + 1))), (len(Y),) * 2
@@ -39,13 +39,6 @@ class Mixing:
         self.joint = np.einsum("ia,ib->ab", Y, K @ Y, optimize=Y.shape[1] > 20) / (
             weights.sum() or 1
         )
-
-    @property
-    def homophily(self) -> float:
-        """1 if the pairs always share a class, 0 if only by chance, and less if they avoid it."""
-        chance = (self.joint.sum(axis=0) ** 2).sum()
-        chance -= (1 - chance) / max(self.labels - 1, 1)  # no node is paired with itself
-        return float((self.joint.trace() - chance) / (1 - chance)) if chance < 1 - 1e-9 else 1.0
 
 
 class Pairs(NamedTuple):
@@ -80,18 +73,3 @@ def _three_hops(graph: AffinityGraph, out: csr_array, unit: float) -> csr_array:
     between = on_host(graph.weights[rows])[:, middle]
     between.data /= unit
     return csr_array(steps @ between @ steps.T)
-
-
-def alike(graph: AffinityGraph, features: NodeFeatures) -> bool:
-    """Whether neighbours' features are plainly more alike than any two nodes' are."""
-    W, X = graph.weights, features.unit
-    entries = np.arange(0, W.nnz, max(W.nnz // 3000, 1))
-    i, j = np.searchsorted(on_host(W.indptr), entries, "right") - 1, on_host(W.indices[entries])
-    if not len(entries):
-        return False
-    A, B = X[i], X[j]
-    centre = (A.sum(axis=0) + B.sum(axis=0)) / (2 * len(entries))
-    products = (A * B).sum(axis=1) - A @ centre - B @ centre + centre @ centre
-    # Smoothing many columns of noise still maps the graph, so then a mistake costs little.
-    errors = 4 if X.shape[1] < 50 else 1
-    return bool(products.mean() > errors * products.std() / np.sqrt(min(len(i), W.nnz / 2)) + 1e-9)
