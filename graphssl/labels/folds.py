@@ -9,6 +9,7 @@ from graphssl._utils.arrays import Array, moved, on_host
 from graphssl.graph.affinity import AffinityGraph
 
 FINGERPRINT_HOPS = 3
+NEARNESS_HOPS = 12
 DECIMALS = 9  # that are compared, so that the order of a sum cannot break a tie
 
 
@@ -36,8 +37,8 @@ def _sort_keys(graph: AffinityGraph, rows: Array, features: Any) -> list[Array]:
     """The least significant first.
 
     Equal degrees are told apart by the neighbours' degrees, then by a fingerprint of the wider
-    surroundings, and then by any features. The order of the nodes decides only between labels for
-    which all of these are the same.
+    surroundings, then by any features, and then by how near the other labels are. The order of the
+    nodes decides only between labels for which all of these are the same.
     """
     degrees = np.diff(graph.weights.indptr)
     rows = moved(rows, degrees)
@@ -49,9 +50,18 @@ def _sort_keys(graph: AffinityGraph, rows: Array, features: Any) -> list[Array]:
         fingerprint = np.sqrt(fingerprint + graph.weights @ fingerprint / graph.degrees)
     keys = fingerprint, neighbours_degree, -degrees
     by_edges = [on_host(key[rows]).round(DECIMALS) for key in keys]
+    nearness = on_host(_nearness(graph, labelled)[rows]).round(DECIMALS)
     rows = on_host(rows)
     if features is None:
-        return [rows, *by_edges]
+        return [rows, nearness, *by_edges]
     # The factors are irrational, so rows that differ nearly always have different sums.
     by_features = (features[rows] * np.sqrt(np.arange(features.shape[1]) + np.pi)).sum(axis=1)
-    return [rows, by_features, *by_edges]
+    return [rows, nearness, by_features, *by_edges]
+
+
+def _nearness(graph: AffinityGraph, labelled: Array) -> Array:
+    """How many labels a walk from each node meets. On a ring or a mesh, little else differs."""
+    met: Array = labelled.astype(float)
+    for _ in range(NEARNESS_HOPS):
+        met = labelled + 0.9 * (graph.weights @ met / graph.degrees)
+    return met

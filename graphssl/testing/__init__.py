@@ -4,7 +4,7 @@ Its modules::
 
     checks       the functions that a plugin's author calls
     strategies   Hypothesis strategies for graphs, point sets and labelled problems
-    shapes       the paths, stars and meshes behind the strategies for large graphs
+    shapes       the paths, rings, stars and meshes that serve as large graphs
     case         one input, and the code that rebuilds it
     inputs       the cases on which properties are tried
     running      run a plugin of each kind on a case

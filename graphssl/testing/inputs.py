@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from graphssl.plugin.declarations import Direction
 from graphssl.plugin.wrapper import Plugin
 from graphssl.testing.case import Case, LargeCase
-from graphssl.testing.shapes import Mesh, Path, Shape, Stars
+from graphssl.testing.shapes import Cycle, Mesh, Path, Shape, Stars
 from graphssl.testing.strategies import long_paths, meshes, point_sets, problems, unequal_stars
 
 # A large case counts as this many small ones, since it takes about that much longer.
@@ -42,12 +42,13 @@ def small_without_features(plugin: Plugin, examples: int) -> list[Batch]:
 
 
 def large(plugin: Plugin, examples: int) -> list[Batch]:
-    """Long paths, unequal stars and meshes, beginning with a hard one of each."""
+    """Long paths, unequal stars and meshes, after a hard one of each and a much-labelled ring."""
     both_at_one_end = {0: "a", 1: "b"}
     hard: list[tuple[Shape, dict[int, str]]] = [
         (Path(LONGEST_PATH), both_at_one_end),
         (Stars(5, 500), {1: "a", 7: "b"}),  # a leaf of each star
         (Mesh(20, 20), {0: "a", 19: "b", 380: "c"}),  # three corners
+        (Cycle(120), _random_labels(40, nodes=120)),
     ]
     if plugin.direction is not Direction.BOTH:
         pushes = plugin.direction is Direction.FORWARD
@@ -97,6 +98,13 @@ class _UnshrinkableCase(Case):
 
     def smaller(self) -> Iterator[Case]:
         return iter(())
+
+
+def _random_labels(count: int, nodes: int) -> dict[int, str]:
+    """Of three classes, and the same every time."""
+    rng = np.random.default_rng(0)
+    labelled = np.sort(rng.choice(nodes, count, replace=False))
+    return dict(zip(labelled.tolist(), rng.choice(list("abc"), count).tolist(), strict=True))
 
 
 def _has_features(plugin: Plugin) -> bool:

@@ -53,6 +53,23 @@ class Path(Shape):
 
 
 @dataclass(frozen=True)
+class Cycle(Shape):
+    """Nodes in a ring. They all have the same degree, so only their order tells them apart."""
+
+    nodes: int
+
+    def _unweighted(self) -> Any:
+        return nx.cycle_graph(self.nodes)
+
+    def code(self) -> str:
+        return f"G = nx.cycle_graph({self.nodes})"
+
+    def smaller(self) -> Iterator[Shape]:
+        for nodes in _sizes_below(self.nodes, least=3):
+            yield replace(self, nodes=nodes)
+
+
+@dataclass(frozen=True)
 class Stars(Shape):
     """Two stars whose hubs are joined. The hubs are the nodes 0 and `few + 1`."""
 

@@ -77,6 +77,19 @@ def test_an_answer_that_depends_on_names_or_order_is_caught(rule, cause):
     assert cause in failure.message
 
 
+def samples_the_first_thirty_labels(graph, seeds, solve):
+    Y = seeds.Y
+    Y[np.sort(seeds.rows)[30:]] *= 0.5
+    return solve(Y, shift=graph.degrees)
+
+
+def test_a_fault_that_needs_many_labels_is_caught():
+    failure = replayed_failure(
+        check_rule, samples_the_first_thirty_labels, "permutation", examples=1
+    )
+    assert "G = nx.cycle_graph(" in failure.message
+
+
 def test_an_order_dependent_rule_is_excused_unless_it_claims_class_symmetry():
     @claims(order_dependent=True)
     def favours(graph, seeds, solve):
