@@ -24,7 +24,7 @@ class Log:
     last_system: SolvedSystem | None = None
     notes: dict[str, Any] = field(default_factory=dict)
     kept_options: dict[str, Any] = field(default_factory=dict)
-    iterated: bool = False  # whether the rule ran an iteration of its own
+    iterated: bool = False  # whether the rule ran an iteration of its own, or solved on a part
     converged: bool | None = None  # as the rule itself says
 
     def clear(self) -> None:

@@ -7,12 +7,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, moved, on_gpu, row_sums, zeros
+from graphssl._utils.arrays import Array, moved, on_gpu, on_host, row_sums, zeros
 from graphssl._utils.errors import InputError
 from graphssl._utils.options import check_count
 from graphssl._utils.progress import Progress
 from graphssl._utils.threads import interruptibly
-from graphssl.graph.affinity import AffinityGraph
 from graphssl.labels.scores import Scores
 from graphssl.solvers.choice import may_block
 from graphssl.solvers.log import Log, SolvedSystem
@@ -65,19 +64,16 @@ class Solve:
         return PreparedSystem(self._workspace, self._log, shift, fixed, weights, solves)
 
     def within(self, rows: Array) -> "Solve":
-        """A `Solve` for the graph of these rows alone, in their order, at a cost set by their number.
+        """A `Solve` for the graph of these rows alone, at a cost that is set by their number.
 
         Edges to other nodes are dropped. So hold fixed the rows that had any.
+
+        Args:
+            rows: A mask, or distinct row numbers in the order that arguments and answers have.
         """
-        solver = self._workspace.solver
-        whole = solver.graph
-        rows = moved(rows, whole.strengths)
-        names = [whole.nodes[row] for row in rows.tolist()]
-        part = AffinityGraph(names, whole.weights[rows][:, rows], whole.directed)
-        # The report names its methods, but its system explains no score of the whole graph.
-        log = Log(self._log.progress, self._log.methods)
-        self._log.iterated = True
-        return Solve(Workspace(part, solver.choice, self._workspace.transposed), log)
+        workspace = self._workspace
+        rows = _checked_rows(rows, workspace.solver.graph.strengths)
+        return Solve(workspace.within(rows), self._log)
 
     def approximate(self, steps: Iterable[T], name: str) -> Iterator[T]:
         """Count the steps of a rule's own iteration. It has not converged until `finish` says."""
@@ -146,7 +142,11 @@ class PreparedSystem:
         B = checked_block("right side", B, self._like)
         guess = None if start is None else self._checked_start(start, B)
         look_ahead = self._workspace.look_ahead
-        log.last_system = SolvedSystem(row_sums(B), equation.shift, equation.fixed, self._weights)
+        if self._workspace.is_part:
+            log.iterated = True  # this system neither bounds nor explains the whole graph's scores
+        else:
+            sizes = row_sums(B)
+            log.last_system = SolvedSystem(sizes, equation.shift, equation.fixed, self._weights)
 
         def work() -> Scores:
             if guess is None and look_ahead:
@@ -229,6 +229,25 @@ def checked_fixed(fixed: Any, like: Array) -> Array:
     if mask.shape != (n,) or mask.dtype != bool:
         raise InputError(f"solve needs fixed to be a mask of {n:,} booleans.")
     return mask.copy()
+
+
+def _checked_rows(rows: Any, like: Array) -> Array:
+    n = len(like)
+    try:
+        numbers = np.asarray(on_host(rows))
+    except ValueError:  # a ragged list
+        numbers = np.empty(0)
+    if numbers.dtype == bool and numbers.shape == (n,):
+        numbers = np.flatnonzero(numbers)
+    if numbers.ndim != 1 or not len(numbers) or numbers.dtype.kind not in "iu":
+        raise InputError(
+            f"solve.within needs one or more rows, as their numbers or as a mask of {n:,} booleans."
+        )
+    if numbers.min() < 0 or numbers.max() >= n:
+        raise InputError(f"solve.within needs row numbers from 0 to {n - 1:,}.")
+    if len(np.unique(numbers)) < len(numbers):
+        raise InputError("solve.within needs each row only once.")
+    return moved(numbers, like, int)
 
 
 def _real(name: str, values: Any, like: Array) -> Array:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from graphssl._utils.arrays import Array
+from graphssl._utils.arrays import Array, on_host
+from graphssl._utils.names import Selection
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.reweighting import with_weights
 from graphssl.solvers.choice import SolverChoice, is_small
@@ -28,10 +29,21 @@ class Workspace:
         transposed: bool = False,
     ) -> None:
         self.solver = Solver(graph, choice)
-        self.transposed = transposed and graph.directed
+        self._transposed = transposed and graph.directed
+        self.is_part = False  # whether the graph is only some rows of the rule's
         self.look_ahead: LookAhead | None = None
         self._last: AnyEquation | None = None
         self._last_weights: Array | None = None
+
+    def within(self, rows: Array) -> "Workspace":
+        """One for the edges among these rows, which are distinct."""
+        whole = self.solver.graph
+        weights = whole.weights[rows][:, rows]
+        weights.sort_indices()
+        graph = AffinityGraph(Selection(whole.nodes, on_host(rows)), weights, whole.directed)
+        part = Workspace(graph, self.solver.choice, self._transposed)
+        part.is_part = True
+        return part
 
     def expect(self, rows: Array, labellings: Array) -> None:
         """Say that a rule will be run for each of these labellings, as `LookAhead` takes them."""
@@ -81,7 +93,7 @@ class Workspace:
             # A weight of 0 removes its edge, and an ordering holds only for the same edges.
             same_edges = graph.weights.nnz == solver.graph.weights.nnz
             solver = Solver(graph, solver.choice, solver if same_edges else None)
-        if self.transposed:
+        if self._transposed:
             return TransposedEquation(solver, shift, fixed, solves)
         if isinstance(earlier, Equation) and solver.shares_edges_with(earlier.solver):
             return Equation(solver, shift, fixed, solves, earlier)

@@ -229,6 +229,11 @@ def by_the_neighbours(graph, seeds, solve):
     return solve(graph.average(seeds.Y), shift=1)
 
 
+@graphssl.row_by_row
+def on_a_part(graph, seeds, solve):
+    return solve.within(graph.degrees > 0)(seeds.Y, shift=1)
+
+
 @pytest.mark.parametrize(
     ("frame", "options", "message"),
     [
@@ -246,6 +251,7 @@ def by_the_neighbours(graph, seeds, solve):
         (PATH, {"rule": "lnp"}, "follows edges"),
         (PATH, {"rule": by_the_largest_degree}, "decorate it with @graphssl.row_by_row"),
         (PATH, {"rule": by_the_neighbours}, "uses 'average', so it does not work row by row"),
+        (PATH, {"rule": on_a_part}, "uses solve.within, so it does not work row by row"),
         (PATH, {"self_loops": "no"}, "True or False"),
         (PATH, {"priors": np.ones(2)}, "only on one machine"),
     ],
