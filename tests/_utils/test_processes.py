@@ -22,8 +22,10 @@ import hashlib, os, graphssl
 from benchmarks import inputs
 W, y = inputs.social(60_000, 10)
 given = inputs.only(y, inputs.draw(y, 100))
-def digest(**options):
-    return hashlib.sha256(graphssl.classify(W, given, unlabeled=-1, **options).scores.T).hexdigest()
+def digest():
+    rules = "auto", "centred"  # the first only multiplies here, and the second solves
+    scores = [graphssl.classify(W, given, rule=rule, unlabeled=-1).scores for rule in rules]
+    return hashlib.sha256(b"".join(each.tobytes() for each in scores)).hexdigest()
 """
 posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
 
@@ -65,14 +67,14 @@ def test_the_number_of_threads_changes_no_bit():
 
 
 @pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
-def test_calls_from_several_threads():
+@pytest.mark.parametrize("rule", ["auto", "centred"])
+def test_calls_from_several_threads(rule):
     W, y = inputs.social(60_000, 10)
     graph = graphssl.from_matrix(W)
 
     def scores(seed):
-        return graphssl.classify(
-            graph, inputs.only(y, inputs.draw(y, 50, seed)), unlabeled=-1
-        ).scores
+        given = inputs.only(y, inputs.draw(y, 50, seed))
+        return graphssl.classify(graph, given, rule=rule, unlabeled=-1).scores
 
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(scores, range(4)))
@@ -123,5 +125,5 @@ def test_progress_is_shown_on_a_terminal_only(monkeypatch, terminal):
     screen.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", screen)
     monkeypatch.setattr("graphssl._utils.progress.PATIENCE", 0)
-    graphssl.classify(nx.path_graph(50), {0: "a"}, solver="iterative")
+    graphssl.classify(nx.path_graph(50), {0: "a"}, rule="harmonic", solver="iterative")
     assert ("graphssl: solving" in screen.getvalue()) == terminal

@@ -112,7 +112,9 @@ def test_a_top_level_too_large_to_factorise_is_iterated():
     W, y = inputs.social(20_000, 3)
     known = inputs.only(y, inputs.draw(y, 100))
     solvers = Multilevel(exact=False, interpolation="constant", levels=1), Multilevel(), "auto"
-    rough, exact, auto = (classify(W, known, unlabeled=-1, solver=s).columns for s in solvers)
+    rough, exact, auto = (
+        classify(W, known, unlabeled=-1, rule="centred", solver=s).columns for s in solvers
+    )
     assert np.mean(rough == auto) > 0.98
     np.testing.assert_array_equal(exact, auto)
 
@@ -127,7 +129,7 @@ def test_a_broken_plugin_is_named_with_the_level_and_the_condition(door):
     G, options = nx.path_graph(3000), {"interpolation": leaky}
     call = {
         "coarsen": lambda: coarsen(G, **options),
-        "classify": lambda: classify(G, {0: "a"}, solver=Multilevel(**options)),
+        "classify": lambda: classify(G, {0: "a"}, rule="harmonic", solver=Multilevel(**options)),
         "cluster": lambda: cluster(G, 2, **options),
     }[door]
     with pytest.raises(PluginError, match=r"level 1.*'leaky'.*node \d+ does not sum to 1"):

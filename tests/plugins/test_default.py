@@ -154,10 +154,11 @@ def test_a_small_community_is_not_swallowed():
 
 
 @pytest.mark.parametrize("noise", [0.1, 0.3, 1])
-def test_confidence_is_the_chance_of_being_right(noise):
+@pytest.mark.parametrize("rule", ["auto", "mbo"])  # the core calibrates the second
+def test_confidence_is_the_chance_of_being_right(rule, noise):
     graph, y = blocks(np.eye(3) + noise, n=4500, degree=6)
     rows = inputs.draw(y, 400)
-    found, result = accuracy(graph, y, rows)
+    found, result = accuracy(graph, y, rows, rule=rule)
     assert abs(np.delete(result.confidence, rows).mean() - found) < 0.06
 
 
@@ -172,10 +173,11 @@ def test_min_confidence_abstains_on_the_doubtful():
     assert f"{len(shy.abstained)} too unsure" in repr(shy)
 
 
-def test_a_result_does_not_change_with_the_user_s_matrix():
+@pytest.mark.parametrize("rule", ["auto", "compatibility"])  # the second runs again for confidence
+def test_a_result_does_not_change_with_the_user_s_matrix(rule):
     W, y = inputs.social(500, 3)
     given = inputs.only(y, inputs.draw(y, 30))
-    first, second = (classify(W, given, unlabeled=-1) for _ in range(2))
+    first, second = (classify(W, given, rule=rule, unlabeled=-1) for _ in range(2))
     expected = first.confidence
     W.data[::2] = 100
     np.testing.assert_array_equal(second.confidence, expected)

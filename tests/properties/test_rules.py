@@ -87,22 +87,26 @@ def test_renaming_and_reordering_nodes_changes_nothing(rule, problem, random):
     np.testing.assert_allclose(after.probabilities, before.probabilities[order], atol=1e-6)
 
 
-def test_labels_of_equal_degree_are_dealt_into_folds_whatever_their_order():
+@pytest.mark.parametrize("rule", ["auto", "compatibility", "mbo"])
+def test_labels_of_equal_degree_are_dealt_into_folds_whatever_their_order(rule):
     edges = [(0, 1), (0, 2), (0, 3), (0, 4), (0, 7), (0, 8), (1, 5), (2, 6)]
     labels, found = {0: "a", 1: "b", 5: "c", 6: "c", 4: "a"}, []
     for nodes in range(9), range(8, -1, -1):
         G = nx.empty_graph(nodes)
         G.add_edges_from(edges)
-        found.append(graphssl.classify(G, labels).confidence[np.argsort(nodes)])
+        found.append(graphssl.classify(G, labels, rule=rule).confidence[np.argsort(nodes)])
     np.testing.assert_allclose(*found, atol=1e-6)
 
 
 @pytest.mark.parametrize("form", [np.array, csr_array])
-def test_and_so_are_labels_that_only_their_features_tell_apart(form):
+@pytest.mark.parametrize("rule", ["auto", "logistic"])
+def test_and_so_are_labels_that_only_their_features_tell_apart(rule, form):
     labels = {0: "a", 1: "b", 2: "a", 3: "b"}
     X, found = np.array([[0, -1], [0, 1], [0, 0], [0, 0], [0, -1]]), []
     for nodes in [0, 1, 2, 3, 4], [0, 3, 2, 1, 4]:
-        result = graphssl.classify(nx.empty_graph(nodes), labels, features=form(X[nodes]))
+        result = graphssl.classify(
+            nx.empty_graph(nodes), labels, rule=rule, features=form(X[nodes])
+        )
         found.append(result.confidence[4])
     assert found[0] == pytest.approx(found[1])
 

@@ -275,7 +275,7 @@ def test_what_does_not_fit_a_prepared_system_is_refused(misuse, message):
         inside_a_rule(nx.path_graph(3), lambda graph, seeds, solve: misuse(solve.prepare(shift=1)))
 
 
-@pytest.mark.parametrize("rule", ["auto", "harmonic", "consistency", "poisson", "wnll"])
+@pytest.mark.parametrize("rule", ["auto", "centred", "harmonic", "consistency", "poisson", "wnll"])
 @pytest.mark.parametrize(
     ("solver", "thing"), [("direct", "factors"), (Multilevel(), "hierarchies")]
 )
@@ -283,7 +283,7 @@ def test_tags_share_one_set_up_and_equal_separate_calls(made, rule, solver, thin
     W, y = inputs.mesh(6000, 4)
     labels = {int(row): int(y[row]) for row in inputs.draw(y, 600)}
     tagged = graphssl.tag(W, labels, rule=rule, solver=solver)
-    assert made[thing] == 1
+    assert made[thing] == (0 if rule == "auto" else 1)  # with labels this near, it solves nothing
     for tag in range(4):
         asked = {node: cell == tag for node, cell in labels.items()}
         alone = graphssl.classify(W, asked, rule=rule, solver="direct")
@@ -310,7 +310,7 @@ def test_tags_are_iterated_as_one_block(rule):
     [
         ("centred", "direct", "factors"),
         ("poisson", "direct", "factors"),
-        ("auto", Multilevel(), "hierarchies"),
+        ("centred", Multilevel(), "hierarchies"),
         ("harmonic", "iterative", "orderings"),
     ],
 )

@@ -102,7 +102,7 @@ def test_lnp_on_directed_graphs_that_upset_krylov_methods(solver, shape):
 def test_auto_factorises_thin_graphs_and_iterates_on_social_ones():
     W, y = inputs.social(20_000, 3)
     given = inputs.only(y, inputs.draw(y, 30))
-    assert classify(W, given, unlabeled=-1).report.solver == "conjugate gradients"
+    assert classify(W, given, unlabeled=-1, rule="centred").report.solver == "conjugate gradients"
     assert classify(nx.path_graph(20_000), {0: 0}, rule="harmonic").report.solver == "direct"
 
 
@@ -114,10 +114,10 @@ def test_auto_turns_to_another_method_when_one_stalls(monkeypatch):
     monkeypatch.setattr("graphssl.solvers.solver.conjugate_gradients", stuck)
     W, y = inputs.social(1500, 2)
     given = inputs.only(y, inputs.draw(y, 30))
-    result = classify(W, given, unlabeled=-1)
+    result = classify(W, given, unlabeled=-1, rule="centred")
     assert result.report.solver == "direct"
     assert result.report.iterations > 10
-    assert result.labels == classify(W, given, unlabeled=-1, solver="direct").labels
+    assert result.labels == classify(W, given, unlabeled=-1, rule="centred", solver="direct").labels
 
 
 def test_scores_keep_their_scale_through_arithmetic():
@@ -134,7 +134,7 @@ def test_scores_keep_their_scale_through_arithmetic():
 def test_a_factorisation_that_cannot_fit_is_refused():
     W, _ = inputs.social(400_000, 2)
     with pytest.raises(InputError, match=r"Factorising .* would need .* solver='iterative'"):
-        classify(W, {0: "a", 1: "b"}, solver="direct")
+        classify(W, {0: "a", 1: "b"}, rule="centred", solver="direct")
 
 
 @pytest.mark.parametrize(
