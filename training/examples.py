@@ -1,5 +1,6 @@
 """Run the rule's own code up to the network, and keep the network's inputs."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +9,9 @@ import graphssl
 from graphssl import AffinityGraph, Array, NodeFeatures, Seeds
 from graphssl.solvers.solve import solving
 from graphssl.solvers.workspace import Workspace
-from graphssl_plugins.propagation.auto.descriptions import Refit
-from graphssl_plugins.propagation.auto.evidence import Evidence
-from graphssl_plugins.propagation.auto.network import Tile
+from graphssl_plugins.propagation.auto.evidence.descriptions import Refit
+from graphssl_plugins.propagation.auto.evidence.gathering import gather
+from graphssl_plugins.propagation.auto.network.task import Summary, Tile
 from training.data import Data
 from training.labelling import Labelling
 
@@ -23,14 +24,11 @@ class Example:
     kind: str
     graph: AffinityGraph
     refits: list[Refit]
-    overall: Array
-    classes: Array
-    checks: Array
-    given: Array
-    averaging: Array
+    summary: Summary
     inputs: Array
     tile: Tile
     truth: Array
+    at_random: bool
 
 
 def examples(data: Data, family: str, labellings: list[Labelling]) -> list[Example]:
@@ -40,31 +38,29 @@ def examples(data: Data, family: str, labellings: list[Labelling]) -> list[Examp
     else:
         graph = graphssl.from_matrix(data.W).undirected
         features = None if data.X is None else NodeFeatures.of(data.X, graph.nodes, None)
-    bare = AffinityGraph(range(len(graph)), graph.weights, directed=False)
 
-    def example(labelling: Labelling) -> Example:
-        rows, columns, weights, priors, truth = labelling
-        classes = list(range(columns.max() + 1))
-        seeds = Seeds([*classes], rows, columns, graph.components, None, priors, weights)
-        with solving(Workspace(graph), "training") as solve:
-            evidence = Evidence(graph, seeds, solve, features)
-        inputs = np.concatenate(evidence.tiles.map(evidence.inputs), axis=2)
+    found: list[Example] = []
+    for rows, columns, weights, priors, truth, at_random in labellings:
+        classes: list[Hashable] = list(range(columns.max() + 1))
+        seeds = Seeds(classes, rows, columns, graph.components, priors=priors, weights=weights)
+        with solving(Workspace(graph), "making examples") as solve:
+            evidence = gather(graph, seeds, solve, features)
+        if evidence is None:
+            continue
+        # Half precision is enough for the largest arrays, and the graph is kept without its points.
+        inputs = np.concatenate(evidence.tiles.map(evidence.inputs), axis=2, dtype=np.float16)
         tile = evidence.tile(slice(0, len(graph)))
-        return Example(
+        bare = AffinityGraph(range(len(graph)), evidence.graph.weights, directed=False)
+        example = Example(
             family=family,
             kind=evidence.kind,
-            graph=bare,
+            graph=found[0].graph if found else bare,
             refits=evidence.descriptions.refits if evidence.descriptions else [],
-            overall=evidence.overall,
-            classes=evidence.classes,
-            checks=evidence.checks,
-            given=evidence.given,
-            averaging=evidence.averaging,
-            inputs=inputs.astype(np.float16),
-            tile=tile._replace(
-                nodes=tile.nodes.astype(np.float16), labels=tile.labels.astype(np.float16)
-            ),
+            summary=evidence.summary,
+            inputs=inputs,
+            tile=tile._replace(nodes=tile.nodes.astype(np.float16)),
             truth=truth.astype(np.int16),
+            at_random=at_random,
         )
-
-    return [example(labelling) for labelling in labellings]
+        found.append(example)
+    return found

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 
 from graphssl import Array
-from graphssl_plugins.propagation.auto.network import Tensor, judge
+from graphssl_plugins.propagation.auto.network.task import Tensor
+from graphssl_plugins.propagation.auto.network.verdict import judge
 from training.examples import Example
 from training.loss import loss
 from training.network import Parameters, Task
@@ -36,11 +37,10 @@ class Fit:
         ]
 
     def loss(self, example: Example) -> Tensor:
-        task = Task(example)
-        return loss(judge(self.parameters, task), example.truth, task.tile.possible)
+        return loss(judge(self.parameters, Task(example)), example)
 
     def advance(self) -> float:
-        """Take one step, and return its loss. The examples depend on the seed and the step alone."""
+        """Take one step, and return its loss. Its examples depend on the seed and its number."""
         chosen = np.random.default_rng([self.seed, self.step]).integers(len(self.pool), size=BATCH)
         losses, total = [], 0
         for index in chosen:

@@ -111,6 +111,15 @@ def mesh(rng: Random, n: int, c: int) -> Data:
     return Data(y, W + W.T)
 
 
+def scattered(rng: Random, n: int, c: int) -> Data:
+    """Places on a map, each joined to its nearest, in regions with sharp borders."""
+    places = rng.random((n, int(rng.choice([2, 2, 3]))))
+    k = min(whole(rng, 4, 12), n - 1)
+    near = KDTree(places).query(places, k + 1)[1][:, 1:]
+    y = KDTree(places[: c * int(rng.choice([1, 1, 3]))]).query(places)[1] % c
+    return _graph(y, np.repeat(np.arange(n), k), near.ravel())
+
+
 def part(rng: Random, shape: str, size: int) -> tuple[Array, Array]:
     later = np.arange(1, size)
     if shape == "clique" and size <= 60:
@@ -173,7 +182,7 @@ def two_sided(rng: Random, n: int, c: int) -> Data:
 
 
 def relabelled(rng: Random, data: Data, c: int) -> Data:
-    """The same graph with new classes, which follow a node's degree, its surroundings, or chance."""
+    """The same graph with new classes, which follow a node's degree or its surroundings."""
     W, n = data.stripped().W, len(data)
     degrees = np.maximum(W.sum(axis=1), 1)
     P = diags_array(1 / degrees) @ W
@@ -200,7 +209,7 @@ def weighted(rng: Random, data: Data) -> Data:
     """Heavy-tailed weights, like counts of contacts, that are mostly higher within a class."""
     once = triu(data.W + data.W.T).tocoo()
     alike = data.y[once.row] == data.y[once.col]
-    logs = rng.uniform(0.2, 1.5) * rng.normal(size=once.nnz) + rng.uniform(0, 2.5) * alike
+    logs = rng.uniform(0.2, 2) * rng.normal(size=once.nnz) + rng.uniform(0, 2) * alike
     W = matrix(once.row, once.col, len(data), np.exp(logs))
     return replace(data, W=W + W.T)
 
@@ -216,10 +225,11 @@ def rare_and_faint(rng: Random, n: int, c: int) -> Data:
 
 # Each with how often it is drawn.
 GENERATORS = {
-    block_model: 0.33,
-    rare_and_faint: 0.1,
-    latent_space: 0.18,
-    mesh: 0.10,
+    block_model: 0.29,
+    rare_and_faint: 0.12,
+    latent_space: 0.17,
+    mesh: 0.08,
+    scattered: 0.05,
     joined_parts: 0.13,
     planted: 0.09,
     two_sided: 0.07,

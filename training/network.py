@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from graphssl import Array
-from graphssl_plugins.propagation.auto.network import Outcome, Tensor, Tile
+from graphssl_plugins.propagation.auto.network.task import Outcome, Summary, Tensor, Tile
 from training.examples import Example
 
 Map = Callable[[Array], Array]
@@ -41,7 +41,8 @@ class _Linear(torch.autograd.Function):  # type: ignore[misc]
 
 
 def _tensor(array: Array) -> Tensor:
-    return torch.from_numpy(array).float()
+    tensor = torch.from_numpy(array)
+    return tensor.float() if tensor.is_floating_point() else tensor
 
 
 class Task:
@@ -51,9 +52,7 @@ class Task:
 
     def __init__(self, example: Example) -> None:
         self._example, self.kind = example, example.kind
-        self.overall, self.classes = _tensor(example.overall), _tensor(example.classes)
-        self.checks, self.averaging = _tensor(example.checks), _tensor(example.averaging)
-        self.given = torch.from_numpy(example.given)
+        self.summary = Summary(*map(_tensor, example.summary))
         self.tile = Tile(example.tile.rows, *map(_tensor, example.tile[1:]))
         self._state = _tensor(example.inputs)
         degrees = example.graph.degrees
@@ -67,10 +66,7 @@ class Task:
         self._state = outcome.state
         return outcome.block.T, [outcome.summary]
 
-    def average(self, block: Tensor, spare: Tensor | None = None) -> Tensor:
-        return self.spread(block, 1)
-
-    def spread(self, block: Tensor, hops: int) -> Tensor:
+    def average(self, block: Tensor, hops: int = 1, overwrite: Tensor | None = None) -> Tensor:
         # These must not refer to the task, which would then be kept alive by its own tensors.
         graph, degrees = self._example.graph, self._degrees
 

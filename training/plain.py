@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 import graphssl
 from graphssl import Array
@@ -13,20 +14,58 @@ CLEAR = 0.6  # the chance that a walk ends at one class, from which that class i
 
 
 def case(rng: Random, described: bool) -> Data:
-    if described and rng.random() < 0.7:
-        return _lopsided(rng)
-    data = _walked(rng)
     if not described:
-        return data
+        return _walked(rng)
+    kinds = {_curves: 0.45, _line: 0.1, _few_described: 0.3, _walked_with_noise: 0.15}
+    return list(kinds)[rng.choice(len(kinds), p=list(kinds.values()))](rng)
+
+
+def _first_of_each(y: Array, counts: Array) -> Array:
+    return np.concatenate([np.flatnonzero(y == k)[:count] for k, count in enumerate(counts)])
+
+
+def _curves(rng: Random) -> Data:
+    """Clean curves with a few labels each, or with one label beside up to hundreds."""
+    n, c = whole(rng, 150, 4000), 2 if rng.random() < 0.7 else 3
+    data = points.curves(rng, n, c, noise=rng.uniform(0.03, 0.1)).renumbered()
+    counts = np.full(c, whole(rng, 1, 8))
+    if rng.random() < 0.5:
+        counts = rng.permutation([whole(rng, 1, 2), *(whole(rng, 5, n // 4) for _ in range(c - 1))])
+    return replace(data, given=_first_of_each(data.y, counts))
+
+
+def _line(rng: Random) -> Data:
+    """Points along a line, which is labelled at its ends and changes class near its middle."""
+    n = whole(rng, 20, 1500)
+    along = np.linspace(0, 1, n) if rng.random() < 0.5 else np.sort(rng.random(n))
+    y = 1 * (along > rng.uniform(0.4, 0.6))
+    y[0], y[-1] = 0, 1
+    return Data(y, X=along[:, None] * rng.normal(size=whole(rng, 1, 3)), given=np.array([0, n - 1]))
+
+
+def _few_described(rng: Random) -> Data:
+    """A handful of nodes in bits and pieces, with features that give their class away."""
+    c = whole(rng, 2, 4)
+    y = np.append(np.arange(c), rng.integers(c, size=whole(rng, 2, 30)))
+    source, target = rng.integers(len(y), size=(2, int(len(y) * c * rng.uniform(0, 1.2))))
+    alike = y[source] == y[target]
+    W = matrix(source[alike], target[alike], len(y))
+    if rng.random() < 0.5:
+        centres = rng.normal(size=(c, whole(rng, 1, 4))) + 2 * np.arange(c)[:, None]
+        X = centres[y] + rng.choice([0, 0.05, 0.2]) * rng.normal(size=centres[y].shape)
+    else:
+        own = whole(rng, 1, 6)  # words of each class, of which some nodes have none
+        has = rng.random((len(y), c * own)) < rng.uniform(0.5, 1)
+        has &= np.arange(c * own) // own == y[:, None]
+        stray = rng.random((len(y), whole(rng, 1, 12))) < rng.uniform(0, 0.2)
+        X = csr_array(np.hstack([has, stray]) * (rng.random((len(y), 1)) < 0.9), dtype=float)
+    given = _first_of_each(y, np.full(c, 1 if rng.random() < 0.75 else 2))
+    return Data(y, W, X, given).stripped()
+
+
+def _walked_with_noise(rng: Random) -> Data:
+    data = _walked(rng)
     return replace(data, X=rng.normal(size=(len(data), whole(rng, 1, 10))))
-
-
-def _lopsided(rng: Random) -> Data:
-    """Curves of about one size, of which some have one label and others up to hundreds."""
-    data = points.curves(rng, whole(rng, 400, 4000), whole(rng, 2, 3), noise=rng.uniform(0.04, 0.1))
-    counts = [whole(rng, 1, 2), *(whole(rng, 5, len(data) // 4) for _ in range(data.classes - 1))]
-    given = [np.flatnonzero(data.y == k)[:m] for k, m in enumerate(rng.permutation(counts))]
-    return replace(data, given=np.concatenate(given))
 
 
 def _walked(rng: Random) -> Data:

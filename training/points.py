@@ -42,7 +42,7 @@ def _as_recorded(rng: Random, X: Array) -> Array:
         return X
     X, form = standardised(X), rng.choice(3, X.shape[1], p=rng.dirichlet([1, 1, 1]))
     X = np.where(form == 1, np.exp(np.minimum(X, 6)), X)
-    return np.where(form == 2, X > rng.normal(size=X.shape[1]), X)
+    return np.where(form == 2, rng.normal(size=X.shape[1]) < X, X)
 
 
 def words(rng: Random, y: Array) -> Any:
@@ -71,10 +71,10 @@ def texts(rng: Random, n: int, c: int) -> Data:
 
 
 def curves(rng: Random, n: int, c: int, noise: float | None = None) -> Data:
-    """Long thin classes that only the neighbour graph can follow: arcs, rings, and winding lines."""
+    """Long thin classes that only the neighbour graph can follow, such as arcs and rings."""
     c = min(c, 10)
     y, along = rng.choice(c, n, p=class_shares(rng, c) / 2 + 0.5 / c), rng.random(n)
-    shape = rng.choice(["arcs", "rings", "spirals", "lines"])
+    shape = rng.choice(["arcs", "rings", "spirals", "lines"], p=[0.4, 0.2, 0.15, 0.25])
     if shape == "arcs":
         side = 1 - 2 * (y % 2)
         X = np.stack([y + np.cos(np.pi * along), side * (np.sin(np.pi * along) - 0.25)], axis=1)

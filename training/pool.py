@@ -8,7 +8,7 @@ from typing import IO
 
 import numpy as np
 
-from graphssl_plugins.propagation.auto.network import SIZES
+from graphssl_plugins.propagation.auto.network.task import SIZES
 from training import tasks
 from training.examples import Example, examples
 from training.labelling import label

@@ -58,7 +58,7 @@ def train(settings: Settings, scratch: Path, shipped: Path, out: Path, processes
     out.mkdir(parents=True, exist_ok=True)
     for fold, matrices in found.items():
         path = shipped if fold is None else out / f"without-fold-{fold}.npz"
-        pool.save(path, partial(np.savez, **matrices))
+        pool.save(path, partial(np.savez, **matrices))  # type: ignore[arg-type]
     record = _record(settings, shipped)
     pool.save(out / "record.json", lambda file: file.write(record.encode()))
 
@@ -87,7 +87,7 @@ def _fit(folder: Path, settings: Settings, kind: str, fold: int | None) -> dict[
 def _fingerprint(settings: Settings) -> str:
     """Of the settings, the data sets' names and the code, so that a run resumes only itself."""
     digest = hashlib.sha256(repr([settings, [source.name for source in sources()]]).encode())
-    for path in sorted([*HERE.glob("*.py"), *weights.SHIPPED.parent.glob("*.py")]):
+    for path in sorted([*HERE.glob("*.py"), *weights.SHIPPED.parent.rglob("*.py")]):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
 

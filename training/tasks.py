@@ -12,7 +12,7 @@ from training.data import Data, Random, class_count, log_uniform, whole
 from training.sources import Source, load
 
 GENERATED = "generated"  # the family of a task that owes nothing to a real data set
-PLAIN = {"edges": 0.15, "features": 0.08}  # the share of tasks whose answer is plain to see
+PLAIN = {"edges": 0.15, "features": 0.2}  # the share of tasks whose answer is plain to see
 Drawn = tuple[Data, str]
 
 
@@ -24,7 +24,7 @@ def draw(rng: Random, kind: str, real: Sequence[Source]) -> Drawn:
         if kind == "edges":
             data, family = _graph(rng, [source for source in real if not source.are_points])
             data = replace(data, X=None)
-        elif rng.random() < 0.6:
+        elif rng.random() < 0.55:
             data, family = _points(rng, [source for source in real if source.are_points])
         else:
             data, family = _described_graph(rng, [s for s in real if not s.are_points])

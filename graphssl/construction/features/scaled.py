@@ -34,6 +34,9 @@ class NodeFeatures:
     def of(cls, given: Any, nodes: Sequence[Hashable], G: Any) -> "NodeFeatures":
         return given if isinstance(given, cls) else cls(node_features(given, nodes, G))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_memory": {}}  # what a rule kept may be large, and may not pickle
+
     def __repr__(self) -> str:
         return f"<{self.matrix.shape[1]:,} {'words' if self.text else 'columns'}>"
 

@@ -1,14 +1,10 @@
 """The default rule: a small network, trained once on thousands of tasks, that labels any graph.
 
-labels.py        the given labels, and where each class may go
-walks.py         four random walks from the labels
-roles.py         each node's place in the graph, such as its degree
-regression.py    ridge regression, with leave-one-out predictions
-descriptions.py  regressions on the nodes' features, or on the points
-evidence.py      all of those, as the network's inputs
-network.py       the network, which also runs under PyTorch in `training/`
-tiles.py         runs it on a few thousand nodes at a time
-weights.py       reads the trained weights
+evidence/    its inputs: walks from the labels, and regressions on roles and features
+network/     the network, which also runs under PyTorch in `training/`
+task.py      runs the one on the other
+tiles.py     a few thousand nodes at a time
+weights.py   reads the trained weights
 """
 
 import numpy as np
@@ -24,10 +20,14 @@ from graphssl import (
     needs_memory,
     serial_blas,
 )
-from graphssl_plugins.propagation.auto.evidence import Evidence
-from graphssl_plugins.propagation.auto.network import SIZES, Verdict, judge
+from graphssl_plugins.propagation.auto.evidence.gathering import gather
+from graphssl_plugins.propagation.auto.network.task import SIZES
+from graphssl_plugins.propagation.auto.network.verdict import judge
+from graphssl_plugins.propagation.auto.task import TiledTask
 from graphssl_plugins.propagation.auto.weights import Trained, shipped
-from graphssl_plugins.propagation.beliefs import labels_on_top
+from graphssl_plugins.propagation.beliefs import reachable
+
+RULED_OUT = -690.0  # stands in for the log of 0, since scores must be finite
 
 
 def _memory(n: int, c: int) -> int:
@@ -52,16 +52,27 @@ def learned(
     features: NodeFeatures | None = None,
 ) -> Logits:
     """The default rule, with any weights that `training/` has written."""
-    with serial_blas():
-        evidence = Evidence(graph, seeds, solve, features)
-        verdict = judge(trained.network(evidence.kind, like=seeds.rows), evidence)
-    possible = evidence.possible
-    del evidence  # it holds most of the memory, and the scores need some
     solve.finish(converged=True)  # the rule is so many rounds, and not their limit
-    return Logits.of(labels_on_top(_calibrated(verdict), seeds), possible, calibrated=True)
+    with serial_blas():
+        evidence = gather(graph, seeds, solve, features)
+        if evidence is None:
+            return _as_scores(0 * seeds.Y, reachable(graph, seeds), seeds)
+        verdict = judge(trained.network(evidence.kind, like=seeds.rows), TiledTask(evidence))
+    possible = evidence.possible(slice(None)).T if evidence.kind == "features" else None
+    del evidence  # it holds most of the memory, and the scores need some
 
-
-def _calibrated(verdict: Verdict) -> Array:
-    logits: Array = np.asfortranarray(verdict.logits, float)
+    logits = np.asfortranarray(verdict.logits, float)
     logits *= verdict.sharpness[:, None]
-    return logits
+    return _as_scores(logits, reachable(graph, seeds) if possible is None else possible, seeds)
+
+
+def _as_scores(logits: Array, possible: Array, seeds: Seeds) -> Logits:
+    """Log-probabilities, made in place and a column at a time, which takes no second block."""
+    if not possible.all():
+        for column, allowed in zip(logits.T, possible.T, strict=True):
+            column[:] = np.where(allowed, column, RULED_OUT)
+    logits[seeds.rows] = np.maximum(np.log(seeds.targets + 1e-300), RULED_OUT)
+    logits -= logits.max(axis=1, keepdims=True)
+    totals = sum(np.exp(column) for column in logits.T)
+    logits -= np.log(totals)[:, None]
+    return Logits.of(logits, possible, calibrated=True)

@@ -48,4 +48,5 @@ class Tiles:
             store[channel] = block[rows].T
             return np.asarray(store[channel].sum(axis=1), like=block)
 
-        return np.stack(self.map(copy)).sum(axis=0)
+        sums: Array = np.stack(self.map(copy)).sum(axis=0)
+        return sums

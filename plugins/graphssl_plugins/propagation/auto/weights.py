@@ -7,7 +7,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from graphssl import Array, PluginError
-from graphssl_plugins.propagation.auto.network import Weights
+from graphssl_plugins.propagation.auto.network.task import Weights
 
 SHIPPED = Path(__file__).with_name("weights.npz")
 
@@ -29,7 +29,7 @@ class Trained:
         @cache
         def weights(name: str, rows: int, columns: int, gain: float = 1.0) -> Array:
             matrix = self._matrices.get(f"{kind}.{name}")
-            if np.shape(matrix) != (rows, columns):
+            if matrix is None or matrix.shape != (rows, columns):
                 raise self._unusable(f"it has no {rows} x {columns} matrix {name!r}")
             return np.asarray(matrix, np.float32, like=like)
 

@@ -5,13 +5,26 @@ import numpy as np
 from graphssl import AffinityGraph, Array, Seeds
 
 
+def in_contest(seeds: Seeds) -> Array:
+    """A mask of the labels in whose component there is also a label of another class."""
+    components = seeds.components[seeds.rows]
+    one_class = np.zeros_like(seeds.components, seeds.columns.dtype)
+    one_class[components] = seeds.columns
+    contested = np.zeros_like(seeds.components, bool)
+    contested[components[seeds.columns != one_class[components]]] = True
+    return np.asarray(contested[components], like=contested)
+
+
 class Labels:
     """The m labels, in the order of their rows.
 
     Attributes:
         targets: m x c, with rows that sum to each label's weight.
         weights: m, from 0 to 1.
+        node_weights: The same for all n nodes, with 0 where there is no label.
         counts: The weight of each class's labels.
+        averaging: c x m, which takes the weighted mean over each class's labels.
+        groups: Each node's component, where all those without a label count as one.
         reached: A mask of the nodes that have a path to a label.
     """
 
@@ -24,7 +37,11 @@ class Labels:
         self.weights = self.targets.sum(axis=1)
         self.counts = self.targets.sum(axis=0) + 1e-6
         self.shares = self.counts / self.counts.sum()
+        self.averaging = (self.targets / self.counts).T
+        self.priors = seeds.priors
         self.n, self.c = len(graph), len(seeds.classes)
+        self.node_weights = np.zeros(self.n, np.float32, like=self.rows)
+        self.node_weights[self.rows] = self.weights
 
         # Only the components with a label get a row of the table. The others share its last row.
         labelled, of_label = np.unique(seeds.components[self.rows], return_inverse=True)
@@ -40,10 +57,11 @@ class Labels:
         """c x t: the classes with a label in each node's component. c x 1 if there is only one."""
         return self._present[:, :1] if self._alike else self._present[:, self.groups[rows]]
 
-    def within(self, rows: slice) -> slice:
-        """The labels that lie in a run of rows."""
+    def within(self, rows: slice) -> tuple[slice, Array]:
+        """The labels that lie in a run of rows, and their places in it."""
         ends = np.searchsorted(self.rows, np.asarray([rows.start, rows.stop], like=self.rows))
-        return slice(*ends.tolist())
+        within = slice(*ends.tolist())
+        return within, self.rows[within] - rows.start
 
     def block(self, values: Array) -> Array:
         """n x c, with these values in the labelled rows and 0 elsewhere."""
@@ -53,5 +71,5 @@ class Labels:
 
     def evened(self) -> Array:
         """A weight for each label, with mean 1, that goes most of the way to equal classes."""
-        weights = self.weights * (self.targets @ self.counts**-0.75) / (self.weights + 1e-12)
+        weights = self.targets @ self.counts**-0.75
         return np.asarray(weights / weights.mean(), like=weights)

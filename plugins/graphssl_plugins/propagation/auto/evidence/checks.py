@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphssl import Array
-from graphssl_plugins.propagation.auto.labels import Labels
+from graphssl_plugins.propagation.auto.evidence.labels import Labels
 
 PRIOR_LABELS = 20  # how many labels' worth of doubt holds the blend back
 
@@ -44,5 +44,15 @@ def check(pairs: Array, labels: Labels, weights: Array) -> tuple[Array, Array]:
     plain = (hits - 1 / labels.c) @ labels.weights / (labels.weights.sum() + 1)
     evidence = np.arcsinh(cosines * np.sqrt(total * labels.c)) / 2
 
-    by_class = margins @ (labels.targets / (labels.counts + 2)) / sizes[:, None]
+    by_class = (
+        margins @ (labels.targets * (labels.counts > 1.5) / (labels.counts + 2)) / sizes[:, None]
+    )
     return np.stack([3 * cosines, 3 * balanced, 3 * plain, evidence]), np.arcsinh(2 * by_class)
+
+
+def accuracy(guesses: Array, labels: Labels) -> Array:
+    """How many labels the c x m guesses get right, and out of how many that could be checked."""
+    # Nearly each label's best class, but with no tie to break.
+    best = np.exp((30 * (guesses - guesses.max(axis=0))).clip(-60, 0))
+    targets = labels.targets.T * (labels.counts > 1.5)[:, None]
+    return np.stack([((best * targets).sum(axis=0) / best.sum(axis=0)).sum(), targets.sum()])

@@ -1,67 +1,31 @@
-"""Ridge regression from the nodes to their classes.
-
-Each fit also predicts every labelled node from the others alone, by the leave-one-out formula.
-So the network sees a labelled node as it sees any other, and can tell which fits to trust.
-"""
+"""Kernel ridge regression on a bounded number of the labelled rows, on the host."""
 
 from collections.abc import Callable
 
 import numpy as np
+from scipy.sparse import issparse
 
 from graphssl import Array, in_parallel
+from graphssl_plugins.propagation.auto.evidence.descriptions import Matrix
+from graphssl_plugins.propagation.auto.evidence.regression import left_out
 
-MOST_ANCHORS = 600  # labelled rows in a kernel regression, whose cost grows with their cube
+MOST_ANCHORS = 600  # the cost of a fit grows with their cube
+WIDTH = 0.5  # of the smooth kernel, over the usual length of a row
 ENTRIES = 2**17  # of a kernel that are formed at a time
-
-
-def centred(targets: Array) -> Array:
-    """m x c labels as the numbers to predict, with rows that sum to 0."""
-    targets = targets / (targets.sum(axis=1, keepdims=True) + 1e-12)
-    return np.asarray(targets - 1 / targets.shape[1], like=targets)
-
-
-def _left_out(fitted: Array, targets: Array, leverages: Array) -> Array:
-    leverages = np.minimum(leverages, 1 - 1e-9)[:, None]
-    left_out: Array = (fitted - leverages * targets) / (1 - leverages)
-    return left_out.T.astype(np.float32)
-
-
-class Ridge:
-    """A linear fit to a basis of k x m, with a constant that is only mildly held back.
-
-    Attributes:
-        left_out: c x m predictions for the labelled nodes.
-    """
-
-    def __init__(self, basis: Array, targets: Array, weights: Array, penalty: float) -> None:
-        constant = np.full_like(basis[:1], 2 * penalty**0.5)
-        A = np.concatenate([basis, constant]).astype(float)
-        gram = (A * weights) @ A.T
-        gram += penalty * np.asarray(np.eye(len(A)), like=A)
-        solved = np.linalg.inv(gram) @ (A * weights)
-        coefficients = solved @ targets
-        self.left_out = _left_out(A.T @ coefficients, targets, (A * solved).sum(axis=0))
-        self._slopes = coefficients[:-1].T.astype(np.float32)
-        self._intercepts = (coefficients[-1:].T * constant[0, 0]).astype(np.float32)
-
-    def __call__(self, basis: Array) -> Array:
-        """c x t predictions, from k x t."""
-        predictions: Array = self._slopes @ basis + self._intercepts
-        return predictions
 
 
 class Anchors:
     """The labelled rows that a kernel regression is built on.
 
-    Identical rows are merged, and of too many an even sample is taken. Both go by `keys`, a number
-    for each labelled row that depends on its features alone, so the order of the nodes cannot count.
+    Identical rows are merged, and of too many an even sample is taken. Both go by the features
+    alone, so the order of the nodes cannot count.
 
     Attributes:
         rows: Of the anchors, among the nodes.
     """
 
-    def __init__(self, rows: Array, keys: Array, targets: Array, weights: Array) -> None:
-        _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+    def __init__(self, X: Array, rows: Array, targets: Array, weights: Array) -> None:
+        _, first, group = np.unique(_keys(X[rows]), return_index=True, return_inverse=True)
         totals = np.bincount(group, weights)
         sums = np.zeros((len(first), targets.shape[1]))
         np.add.at(sums, group, targets * weights[:, None])
@@ -70,7 +34,8 @@ class Anchors:
         chances = np.ones(len(first))
         if len(first) > MOST_ANCHORS:
             chances = np.minimum(totals * (MOST_ANCHORS / totals.sum()), 1)
-        kept = np.diff(np.floor(np.cumsum(chances) + 0.318), prepend=0) > 0
+        places = np.cumsum(chances) + 0.318  # off the whole numbers, where rounding would decide
+        kept = np.diff(np.floor(places), prepend=0) > 0
         self.rows = rows[first[kept]]
         self._targets = (sums / totals[:, None])[kept]
         self._weights = (totals / chances)[kept] * chances.mean()
@@ -81,8 +46,8 @@ class Anchors:
         self._label_anchors = (np.cumsum(kept) - 1)[group[used]]
         self._label_parts = (weights / totals[group])[used]
 
-    def fit(self, gram: Array, penalty: float, apply: Callable[[Array], Array]) -> Array:
-        """c x n predictions. `apply` multiplies the kernel of all nodes and the anchors by a block."""
+    def _fit(self, gram: Array, penalty: float, apply: Callable[[Array], Array]) -> Array:
+        """c x n predictions. `apply` multiplies a block by the kernel of the nodes and anchors."""
         size = float(np.trace(gram)) / len(gram) or 1.0
         slack = penalty * size / self._weights
         inverse = np.linalg.inv(gram + size + np.diag(slack))  # `size` stands for a constant
@@ -92,25 +57,25 @@ class Anchors:
 
         fitted = self._targets - slack[:, None] * coefficients
         leverages = (1 - slack * np.diag(inverse))[self._label_anchors] * self._label_parts
-        predictions[:, self._label_rows] = _left_out(
+        predictions[:, self._label_rows] = left_out(
             fitted[self._label_anchors], self._label_targets, leverages
         )
         return predictions
 
-    def linear(self, X: Array, penalties: list[float]) -> list[Array]:
+    def linear(self, X: Matrix, penalties: list[float]) -> list[Array]:
         """Linear fits to all the columns of X, which may be sparse."""
         A = X[self.rows]
         gram = A @ A.T
-        gram = np.asarray(gram.toarray() if hasattr(gram, "toarray") else gram, float)
+        gram = np.asarray(gram.toarray() if issparse(gram) else gram, float)
 
         def apply(coefficients: Array) -> Array:
             return np.asarray(X @ (A.T @ coefficients).astype(X.dtype))
 
-        return [self.fit(gram, penalty, apply) for penalty in penalties]
+        return [self._fit(gram, penalty, apply) for penalty in penalties]
 
-    def smooth(self, Z: Array, width: float, penalty: float) -> Array:
-        """A fit with a Matérn kernel, whose `width` is in units of the rows' usual length."""
-        scale = width * (float(np.einsum("ij,ij->", Z, Z, dtype=float)) / len(Z)) ** 0.5
+    def smooth(self, Z: Array, penalty: float) -> Array:
+        """A fit with a Matérn kernel to the rows of Z, which is centred."""
+        scale = WIDTH * (float(np.einsum("ij,ij->", Z, Z, dtype=float)) / len(Z)) ** 0.5
         Z = Z / np.float32(scale or 1)
         A = Z[self.rows]
 
@@ -130,7 +95,7 @@ class Anchors:
             return result
 
         precise = A.astype(float)
-        return self.fit(_matern(precise, precise), penalty, apply)
+        return self._fit(_matern(precise, precise), penalty, apply)
 
 
 def _matern(X: Array, A: Array) -> Array:
@@ -143,3 +108,10 @@ def _matern(X: Array, A: Array) -> Array:
     r += 1
     kernel *= r
     return kernel
+
+
+def _keys(A: Array) -> Array:
+    """A number for each row, which is the same for equal rows and seldom for others."""
+    direction = np.random.default_rng(0).normal(size=A.shape[1])
+    # Not BLAS, which may round equal rows differently.
+    return np.asarray(A @ direction if issparse(A) else np.einsum("ij,j->i", A, direction))

@@ -10,9 +10,10 @@ from math import log2
 import numpy as np
 
 from graphssl import AffinityGraph, Array, Scores, Solve
-from graphssl_plugins.propagation.auto.labels import Labels
+from graphssl_plugins.propagation.auto.evidence.labels import Labels
 
-COUNT = 4
+WALKS = 4
+LONG, SHORT, TWO_STEPS, ONE_STEP = range(WALKS)
 MOST_HOPS = 10  # if labels are farther than this from many nodes, the graph is like a mesh
 MOST_NODES = 0.9  # the share of the nodes that the walks' lengths are set by
 MESH_ALPHA = 0.9995  # the chance that a walk on a mesh goes on
@@ -21,28 +22,39 @@ COLUMNS = 16  # that are solved for at a time, which bounds the memory
 
 
 class Walks:
-    """Iterate over it once, for the blocks. Each may be overwritten when the next is asked for.
+    """Iterate over it once, for each walk and its block, which the next one may overwrite.
+
+    Args:
+        thorough: Make the long walk four times as long, where other work would hide the cost.
+        reweighted: Whether the graph's weights are other than those that `solve` has.
 
     Attributes:
         hops: How far most nodes are from a label, or MOST_HOPS + 1. The short walk finds it.
     """
 
-    def __init__(self, graph: AffinityGraph, labels: Labels, solve: Solve, thorough: bool) -> None:
-        self.graph, self.labels, self.solve = graph, labels, solve
+    def __init__(
+        self, graph: AffinityGraph, labels: Labels, solve: Solve, thorough: bool, reweighted: bool
+    ) -> None:
+        self._reweighted = reweighted
+        self.graph, self.labels, self._solve = graph, labels, solve
         self.hops, self._thorough = 1, thorough
         self._returns = graph.returns[labels.rows].astype(np.float32)[:, None]
         self._ones = np.ones_like(labels.counts)
 
-    def __iter__(self) -> Iterator[Array]:
+    @property
+    def is_mesh(self) -> bool:
+        """Then the two longer walks are solved for. That is quick where steps are slow."""
+        return self.hops > MOST_HOPS
+
+    def __iter__(self) -> Iterator[tuple[int, Array]]:
         labels = self.labels
         one_step = self.graph.average(labels.block(labels.targets))
-        yield one_step
+        yield ONE_STEP, one_step
         two_steps = self.graph.average(one_step)
-        yield self._without_echo(two_steps, labels.targets)
-        short = self._short(one_step, spare=two_steps)
-        yield short
-        del one_step, two_steps, short
-        yield self._long()
+        yield TWO_STEPS, self._without_echo(two_steps, labels.targets)
+        yield SHORT, self._short(one_step, spare=two_steps)
+        del one_step, two_steps
+        yield LONG, self._long()
 
     def _without_echo(self, block: Array, sent: Array) -> Array:
         rows = self.labels.rows
@@ -61,32 +73,31 @@ class Walks:
         steps = 1
         while steps < self.hops + 2:
             walk[labels.rows] = labels.targets + passing * walk[labels.rows]
-            searching = steps == self.hops <= MOST_HOPS
-            if searching and int((self._totals(walk) > LEAST).sum()) < wanted:
+            if steps == self.hops and int((self._totals(walk) > LEAST).sum()) < wanted:
                 self.hops += 1
+            if self.is_mesh:
+                return self._heard(self._solved(labels.targets, fixed=True), labels.targets)
             walk, spare = self.graph.average(walk, out=spare), walk
             steps += 1
         return self._without_echo(walk, labels.targets)
 
     def _long(self) -> Array:
-        """ρ with (I - αP) ρ = (1 - α) sources: where a long walk is, over where any walk would be.
+        """U with (I - alpha P) U = (1 - alpha) sources: where a long walk is, over any walk.
 
         Each class starts the same mass in each of its components, so a usual entry is 1.
         """
-        graph, labels = self.graph, self.labels
-        sources = self._sources()
-        if self.hops > MOST_HOPS:
-            alpha, walk = MESH_ALPHA, self._solved(sources)
+        if self.is_mesh:
+            alpha, walk = MESH_ALPHA, self._solved(self._sources(), fixed=False)
         else:
             steps = 8 * min(self.hops + 1, 8) if self._thorough else 2 * self.hops + 4
             alpha = 1 - 4.5 / steps**2  # the longest walk that so many steps nearly converge for
-            walk = self._iterated(sources, alpha, steps)
+            walk = self._iterated(self._sources(), alpha, steps)
             self._extend(walk)
-        # One plain step drops a label's own source, and evens out what the iteration left.
-        heard = graph.average(walk)
-        lonely = self._totals(heard) < LEAST * self._totals(walk)
-        heard[lonely] = walk[lonely]
-        return self._without_echo(heard, alpha * walk[labels.rows])
+        return self._heard(walk, alpha * walk[self.labels.rows])
+
+    def _heard(self, walk: Array, sent: Array) -> Array:
+        """One more step. It drops a label's own part, and evens out what an iteration left."""
+        return self._without_echo(self.graph.average(walk), sent)
 
     def _sources(self) -> Array:
         graph, labels = self.graph, self.labels
@@ -115,15 +126,21 @@ class Walks:
             earlier, walk = walk, earlier
         return np.maximum(walk, 0, out=walk)
 
-    def _solved(self, sources: Array) -> Array:
+    def _solved(self, values: Array, fixed: bool) -> Array:
+        """A walk on a mesh, whose labelled rows are either held at the values or fed by them."""
         graph, labels = self.graph, self.labels
-        system = self.solve.prepare(shift=graph.walk_shift(MESH_ALPHA))
-        unit = float(sources.max())  # times a huge degree, a source could overflow
+        system = self._solve.prepare(
+            shift=graph.walk_shift(MESH_ALPHA),
+            fixed=labels.node_weights > 0 if fixed else None,
+            weights=graph.weights.data if self._reweighted else None,
+        )
+        unit = float(values.max())  # times a huge degree, a value could overflow
+        rates = 1.0 if fixed else (1 - MESH_ALPHA) * graph.degrees[labels.rows][:, None]
 
         def solved(columns: slice) -> Scores:
-            B = np.zeros((labels.n, columns.stop - columns.start), like=sources)
-            B[labels.rows] = sources[:, columns] / unit * graph.degrees[labels.rows][:, None]
-            return system.solve(B) * (unit * (1 - MESH_ALPHA))
+            B = np.zeros((labels.n, columns.stop - columns.start), like=values)
+            B[labels.rows] = values[:, columns] / unit * rates
+            return system.solve(B) * unit
 
         return _in_float32(solved, labels.c)
 
@@ -137,7 +154,8 @@ class Walks:
         region[graph.weights[np.flatnonzero(far)].indices] = True
         rows = np.flatnonzero(region)
         shift = graph.walk_shift(MESH_ALPHA)[rows]
-        system = self.solve.within(rows).prepare(shift=shift, fixed=~far[rows])
+        weights = graph.weights[rows][:, rows].data if self._reweighted else None
+        system = self._solve.within(rows).prepare(shift=shift, fixed=~far[rows], weights=weights)
         boundary = walk[rows] * ~far[rows][:, None]
         extended = _in_float32(lambda columns: system.solve(boundary[:, columns]), self.labels.c)
         walk[rows[far[rows]]] = extended[far[rows]]

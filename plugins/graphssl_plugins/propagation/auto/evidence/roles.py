@@ -10,18 +10,23 @@ class Roles:
 
     Attributes:
         neighbours: How many each node has, or 1 if it has none.
+        witnesses: Grows slowly with that number, as a hub's neighbours are not independent.
         returns: The chance that a walk from each node is back after two steps.
         measures: 6 x n logarithms and shares, in their own units.
     """
 
-    def __init__(self, graph: AffinityGraph, counted: Array) -> None:
+    def __init__(self, graph: AffinityGraph, out_shares: Array, counted: Array) -> None:
         self.neighbours = np.maximum(np.diff(graph.weights.indptr), 1).astype(np.float32)
         self.returns = graph.returns.astype(np.float32)
+        self.witnesses = np.cbrt(np.minimum(self.neighbours, 1000) / 8)
         own = np.log(self.neighbours)
         around = graph.average(own[:, None])
         farther = graph.average(around)
         usual_weight = np.log(graph.degrees) - own
-        usual_weight -= usual_weight[counted].mean()  # so that their unit does not matter
+        # So that the unit of the weights does not matter. A node without edges has no such unit.
+        joined = counted & (graph.strengths > 0)
+        usual_weight -= (usual_weight * joined).sum() / max(int(joined.sum()), 1)
+        usual_weight *= joined
         self.measures = np.stack(
             [
                 own,
@@ -29,7 +34,7 @@ class Roles:
                 farther[:, 0],
                 np.log(self.returns + 1e-6),
                 np.clip(usual_weight, -10, 10).astype(np.float32),
-                4 * graph.out_shares.astype(np.float32) - 2,
+                4 * out_shares.astype(np.float32) - 2,
             ]
         )
         sample = self.measures if counted.all() else self.measures[:, counted]

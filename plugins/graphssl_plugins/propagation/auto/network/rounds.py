@@ -1,0 +1,142 @@
+"""One round, in which each node hears the others' beliefs and revises its own."""
+
+from graphssl_plugins.propagation.auto.network.beliefs import (
+    Sums,
+    believe,
+    marks,
+    normalised,
+    of_classes,
+    with_labels,
+)
+from graphssl_plugins.propagation.auto.network.layers import (
+    CONTEXT,
+    Context,
+    PairLayer,
+    linear,
+    sum_up,
+)
+from graphssl_plugins.propagation.auto.network.task import (
+    SIZES,
+    Outcome,
+    State,
+    Task,
+    Tensor,
+    Tile,
+    Weights,
+)
+
+FAINT = 1e-3  # a class's variance, over its share, below which what is heard is not magnified
+
+
+class Round:
+    """Making it does the work on the whole graph. Its methods are then run on each tile.
+
+    Attributes:
+        context: What the round has made of the task and the classes.
+    """
+
+    def __init__(
+        self,
+        weights: Weights,
+        name: str,
+        task: Task,
+        context: Context,
+        beliefs: Tensor,
+        sums: Sums,
+    ) -> None:
+        self._weights, self._task = weights, task
+        xp, summary, size = task.xp, task.summary, SIZES[task.kind]
+        count = sums.beliefs.sum()
+        shares = sums.beliefs / count
+
+        # A node hears its neighbours, their neighbours, and the nodes with features like its own.
+        from_features = task.refit(beliefs - shares) if task.kind == "features" else []
+        near = task.average(beliefs)
+        joint = beliefs.T @ near
+        heard = [near, task.average(near, overwrite=beliefs), *from_features]
+        if size.wide_hops:
+            heard.append(task.average(heard[1], size.wide_hops))
+
+        # That is measured from what a usual node hears, in units of how much it varies.
+        everyone = xp.ones_like(near[:, 0])
+        means = xp.stack([everyone @ block for block in heard]) / count
+        squares = xp.stack([xp.einsum("ij,ij->j", block, block) for block in heard]) / count
+        variances = (squares - means**2).clip(0) + FAINT * shares
+        units = (variances * variances.mean(axis=1, keepdims=True)) ** -0.25
+
+        # Row a of a table is what the nodes of class a hear. It shows which classes mix.
+        by_labels = xp.stack([summary.averaging @ block[summary.given] for block in heard])
+        by_labels = (by_labels - means[:, None, :]) * units[:, None, :]
+        by_beliefs = (joint / sums.beliefs[:, None] - means[0]) * units[0]
+        self._tables = xp.concatenate([_capped(by_labels[0]), _capped(by_beliefs)])
+
+        popularity = xp.log((means[0] + 1e-3 * shares) / shares)
+        described = [
+            xp.stack([*of_classes(xp, sums), popularity, xp.asinh(xp.diagonal(by_beliefs))]),
+            xp.log(variances / shares) / 3 + 1,
+            xp.asinh(xp.diagonal(by_labels, 0, 1, 2)),
+            context.classes,
+        ]
+        self._marks = marks(xp, sums, summary.left_out)
+        overall = context.overall + weights(f"{name}.marks", CONTEXT, 4) @ self._marks
+        self.context = sum_up(weights, name, task, overall, xp.concatenate(described))
+
+        volumes = linear(weights, f"{name}.volumes", self.context.classes, len(heard), 0.1)
+        echoes = linear(weights, f"{name}.echoes", self.context.overall, len(heard), 0.1)
+        self._heard, self._shares, self._means = heard, shares[:, None], means[:, :, None]
+        self._units = (units * xp.exp(xp.tanh(volumes)))[:, :, None]
+        self._echoes = (echoes + 0.7)[:, :, None]
+        self._layer = PairLayer(weights, name, task, self.context, 6 + len(heard) + size.memory)
+
+    def revise(self, tile: Tile, state: State) -> Outcome:
+        """The beliefs for the next round."""
+        return believe(self._task.xp, tile, self._revised(tile, state)[0])
+
+    def conclude(self, tile: Tile, state: State) -> Outcome:
+        """The last log-probabilities, and two numbers for each node on how far to trust them."""
+        xp, weights = self._task.xp, self._weights
+        state, nodes = self._revised(tile, state)
+        log_probabilities = normalised(xp, tile, state.log_probabilities)
+        q = xp.exp(log_probabilities)
+        best = xp.amax(q, axis=0, keepdims=True)
+        described = [
+            nodes,
+            (state.memory * q).sum(axis=1),
+            2 * best,
+            xp.log(1.001 - best) / 2,
+            weights("head.class", 2, CONTEXT) @ self.context.classes @ q,
+        ]
+        overall = xp.concatenate([self.context.overall, self._marks])
+        hidden = linear(weights, "head", xp.concatenate(described), CONTEXT)
+        hidden = hidden + weights("head.task", CONTEXT, len(overall)) @ overall
+        heads = linear(weights, "head.out", self._task.relu(hidden), 2, 0.1)
+        heads = heads + weights("head.out.task", 2, len(overall), 0.1) @ overall
+        return Outcome(state, log_probabilities, heads)
+
+    def _revised(self, tile: Tile, state: State) -> tuple[State, Tensor]:
+        """And the channels that describe each node by now."""
+        xp, log_q = self._task.xp, state.log_probabilities
+        q = xp.exp(log_q)
+        heard = xp.stack([block[tile.rows].T for block in self._heard])
+        # Part of what a node hears is only its own belief, come back.
+        echo = (with_labels(tile, q) - self._shares) * tile.returns
+        excess = (heard - self._means - self._echoes * echo) * self._units
+        votes = excess[0] * tile.witnesses
+        pairs = [
+            (log_q / 3)[None],
+            (2 * q)[None],
+            (xp.log(heard[0] + (0.02 * self._shares + 1e-6)) / 2)[None],
+            votes[None],
+            excess,
+            (self._tables @ votes).reshape(2, *q.shape),  # how like each class's these votes are
+            state.memory,
+        ]
+        agreement = xp.asinh((excess * q).sum(axis=1))
+        nodes = xp.concatenate([tile.nodes, agreement, 2 * (q * q).sum(axis=0, keepdims=True)])
+        change = self._layer(xp.concatenate(pairs), nodes)
+        return State(log_q + change.log_probabilities, state.memory + change.memory), nodes
+
+
+def _capped(table: Tensor) -> Tensor:
+    """With rows no longer than 1, so that many classes are no louder than few."""
+    return table / (1 + (table * table).sum(axis=1, keepdims=True)) ** 0.5
