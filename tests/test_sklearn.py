@@ -56,9 +56,8 @@ def test_a_precomputed_graph():
 
 
 def test_unreached_samples_are_minus_1_and_not_the_first_class():
-    model = GraphClassifier(k=1, rule="harmonic")  # the default needs no path to a label
     with pytest.warns(graphssl.UnreachedWarning):
-        model.fit([[0], [1], [50], [51]], np.array([7, -1, -1, -1]))
+        model = GraphClassifier(k=1).fit([[0], [1], [50], [51]], np.array([7, -1, -1, -1]))
     assert model.transduction_.tolist() == [7, 7, -1, -1]
     with pytest.warns(graphssl.UnreachedWarning):
         assert model.predict([[0.5], [52]]).tolist() == [7, -1]

@@ -278,4 +278,4 @@ def test_under_cosine_multiples_of_a_row_are_copies():
 def test_texts_with_no_word_in_common_are_not_neighbours():
     graph = from_points(sparse.eye_array(60), metric="cosine")
     with pytest.warns(UnreachedWarning, match="58 of 60"):
-        classify(graph, {0: "a", 1: "b"}, rule="harmonic")
+        classify(graph, {0: "a", 1: "b"})

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphssl import AffinityGraph, Array, Seeds, softmax
+from graphssl import Array, Seeds, softmax
 
 TINY = 1e-9
 
@@ -34,8 +34,7 @@ def contrast(X: Array) -> Array:
     return X
 
 
-def reachable(graph: AffinityGraph, seeds: Seeds) -> Array:
+def reachable(seeds: Seeds) -> Array:
     """The classes that have a label in each node's component."""
     hard = seeds if seeds.soft is None else replace(seeds, soft=None)  # a trace of one is no label
-    present, reached = hard.shares > 0, graph.reach(seeds.labelled)
-    return present if reached.all() else (present.T & reached).T
+    return hard.possible

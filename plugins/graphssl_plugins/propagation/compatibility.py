@@ -36,7 +36,7 @@ def compatibility(
     check_count("rounds", rounds)
     J = np.asarray(_affinities(Mixing(graph, seeds)), like=seeds.rows)
     if features is None:
-        possible, alone = reachable(graph, seeds), 0 * seeds.Y + np.log(seeds.overall_shares + TINY)
+        possible, alone = reachable(seeds), 0 * seeds.Y + np.log(seeds.overall_shares + TINY)
     else:
         own = logistic(graph, seeds, solve, features=features)
         possible, alone = (np.asarray(a, like=seeds.rows) for a in (own.possible, own.rows))

@@ -31,7 +31,7 @@ def mbo(
     """
     check_between("time", time, 0)
     check_count("rounds", rounds, 1)
-    possible = reachable(graph, seeds)
+    possible = reachable(seeds)
     first = poisson(graph, seeds, solve)
     membership = _threshold(first.rows / (first.tie[:, None] + 1e-300), possible)
 

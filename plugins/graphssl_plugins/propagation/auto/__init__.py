@@ -56,14 +56,14 @@ def learned(
     with serial_blas():
         evidence = gather(graph, seeds, solve, features)
         if evidence is None:
-            return _as_scores(0 * seeds.Y, reachable(graph, seeds), seeds)
+            return _as_scores(0 * seeds.Y, reachable(seeds), seeds)
         verdict = judge(trained.network(evidence.kind, like=seeds.rows), TiledTask(evidence))
     possible = evidence.possible(slice(None)).T if evidence.kind == "features" else None
     del evidence  # it holds most of the memory, and the scores need some
 
     logits = np.asfortranarray(verdict.logits, float)
     logits *= verdict.sharpness[:, None]
-    return _as_scores(logits, reachable(graph, seeds) if possible is None else possible, seeds)
+    return _as_scores(logits, reachable(seeds) if possible is None else possible, seeds)
 
 
 def _as_scores(logits: Array, possible: Array, seeds: Seeds) -> Logits:
