@@ -94,20 +94,25 @@ def latent_space(rng: Random, n: int, c: int) -> Data:
     return _graph(y, source, target)
 
 
-def mesh(rng: Random, n: int, c: int) -> Data:
-    """A path, a strip or a grid in regions. Like an image, it may be weak where regions meet."""
-    width = int(rng.choice([1, 1, whole(rng, 2, 8), int(n**0.5), int(n**0.5)]))
+def grid(n: int, width: int) -> tuple[Array, Array, Array]:
+    """The places of about n nodes, and the two ends of each edge."""
     node = np.arange(max(n // width, 2) * width).reshape(-1, width)
     source = np.concatenate([node[:-1].ravel(), node[:, :-1].ravel()])
     target = np.concatenate([node[1:].ravel(), node[:, 1:].ravel()])
-    places = np.argwhere(node >= 0)
-    regions = min(c * int(rng.choice([1, 1, 1, 3])), node.size)
+    return np.argwhere(node >= 0), source, target
+
+
+def mesh(rng: Random, n: int, c: int) -> Data:
+    """A path, a strip or a grid in regions. Like an image, it may be weak where regions meet."""
+    width = int(rng.choice([1, 1, whole(rng, 2, 8), int(n**0.5), int(n**0.5)]))
+    places, source, target = grid(n, width)
+    regions = min(c * int(rng.choice([1, 1, 1, 3])), len(places))
     y = KDTree(rng.choice(places, regions, replace=False)).query(places)[1] % c
     weights = np.ones(len(source))
     if rng.random() < 0.4:
         weights = np.exp(0.5 * rng.normal(size=len(source)))
         weights[y[source] != y[target]] *= log_uniform(rng, 1e-4, 1)
-    W = matrix(source, target, node.size, weights)
+    W = matrix(source, target, len(y), weights)
     return Data(y, W + W.T)
 
 

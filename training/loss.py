@@ -1,5 +1,7 @@
 """What the network is trained for: right classes, rare ones too, and an honest confidence."""
 
+from typing import NamedTuple
+
 import torch
 from torch.nn import functional
 
@@ -9,41 +11,46 @@ from training.examples import Example
 
 RARITY = 0.2  # in the cross-entropy, a node counts by its class's size to minus this power
 DECISIVE = 4.0  # the factor on the logits under which a softmax stands in for the best class
-BINS = 10  # of the calibration error
 
 # The weights of the other terms, beside the cross-entropy.
-SCORE, SHARES, CONFIDENCE, CALIBRATION, FAMILIARITY = 2.0, 0.2, 1.0, 1.0, 0.1
+SCORE, SHARES, CONFIDENCE, FAMILIARITY = 2.0, 0.2, 0.7, 0.1
+
+
+class Truth(NamedTuple):
+    """Masks of 0 and 1."""
+
+    scored: Tensor  # n: the unlabelled nodes that can have a class
+    familiar: Tensor  # n: those of them whose class is among the labels'
+    right: Tensor  # c x n: the class of each of those
+
+
+def truth_of(example: Example) -> Truth:
+    classes, c = torch.from_numpy(example.truth).long(), len(example.tile.labels)
+    scored = ((classes >= 0) & torch.from_numpy(example.tile.possible.any(axis=0))).float()
+    familiar = scored * (classes < c)
+    return Truth(scored, familiar, (classes == torch.arange(c)[:, None]) * familiar)
+
+
+def was_right(logits: Tensor, truth: Truth) -> Tensor:
+    """Whether each node's best class is its own, where a tie counts as a fair draw."""
+    best = (logits == logits.amax(dim=0)).float()
+    return (best * truth.right).sum(dim=0) / best.sum(dim=0)
 
 
 def loss(verdict: Verdict, example: Example) -> Tensor:
-    """On the unlabelled nodes that can have a class."""
-    logits = verdict.logits.T
-    c = len(logits)
-    classes = torch.from_numpy(example.truth).long()
-    possible = torch.from_numpy(example.tile.possible)
-    scored = ((classes >= 0) & (possible.sum(dim=0) > 0)).float()
-    familiar = scored * (classes < c)
-    right = (classes == torch.arange(c)[:, None]) * familiar
-    guesses = torch.softmax(DECISIVE * logits, dim=0) * familiar
-    confidence, was_right = _confidence(verdict, right)
-    count = familiar.sum().clamp(min=1)
-
-    surprise = functional.binary_cross_entropy(confidence, was_right, familiar, reduction="sum")
+    logits, truth = verdict.logits.T, truth_of(example)
+    guesses = torch.softmax(DECISIVE * logits, dim=0) * truth.familiar
     strangeness = functional.binary_cross_entropy_with_logits(
-        verdict.familiarity, familiar, scored, reduction="sum"
+        verdict.familiarity, truth.familiar, truth.scored, reduction="sum"
     )
     total = (
-        _cross_entropy(logits, right, possible)
-        + SCORE * (1 - _score(guesses, right))
-        + CONFIDENCE * surprise / count
-        + FAMILIARITY * strangeness / scored.sum().clamp(min=1)
+        _cross_entropy(logits, truth.right, torch.from_numpy(example.tile.possible))
+        + SCORE * (1 - _score(guesses, truth.right))
+        + CONFIDENCE * _surprise(verdict, truth)
+        + FAMILIARITY * strangeness / truth.scored.sum().clamp(min=1)
     )
-    if not example.at_random:
-        return total
-    # Only a random sample of labels can show the classes' shares, and how hard the task is.
-    bins = (BINS * confidence.detach()).long()
-    gaps = torch.zeros(BINS).index_add(0, bins, (confidence - was_right) * familiar)
-    return total + SHARES * _wrong_shares(guesses, right) + CALIBRATION * gaps.abs().sum() / count
+    # Only a random sample of labels can show the classes' shares.
+    return total + SHARES * _wrong_shares(guesses, truth.right) if example.at_random else total
 
 
 def _cross_entropy(logits: Tensor, right: Tensor, possible: Tensor) -> Tensor:
@@ -66,12 +73,11 @@ def _wrong_shares(guesses: Tensor, right: Tensor) -> Tensor:
     return functional.huber_loss(called, sizes, delta=0.5) * 2
 
 
-def _confidence(verdict: Verdict, right: Tensor) -> tuple[Tensor, Tensor]:
-    """And whether the best class is right, where a tie counts as a fair draw.
-
-    The sharpness alone answers for the confidence, so that it does not pull against the score.
-    """
+def _surprise(verdict: Verdict, truth: Truth) -> Tensor:
+    """Of the confidence. The sharpness alone answers for it, so it does not fight the score."""
     logits = verdict.logits.T.detach()
-    best = (logits == logits.amax(dim=0)).float()
-    confidence = torch.softmax(logits * verdict.sharpness, dim=0).amax(dim=0)
-    return confidence.clamp(1e-4, 1 - 1e-4), (best * right).sum(dim=0) / best.sum(dim=0)
+    confidence = torch.softmax(logits * verdict.sharpness, dim=0).amax(dim=0).clamp(1e-4, 1 - 1e-4)
+    surprise = functional.binary_cross_entropy(
+        confidence, was_right(logits, truth), truth.familiar, reduction="sum"
+    )
+    return surprise / truth.familiar.sum().clamp(min=1)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.spatial import KDTree
 
 import graphssl
 from graphssl import Array
@@ -14,9 +15,9 @@ CLEAR = 0.6  # the chance that a walk ends at one class, from which that class i
 
 
 def case(rng: Random, described: bool) -> Data:
-    if not described:
-        return _walked(rng)
-    kinds = {_curves: 0.45, _line: 0.1, _few_described: 0.3, _walked_with_noise: 0.15}
+    kinds = {_walked: 0.6, _mapped: 0.2, _hanging_clique: 0.2}
+    if described:
+        kinds = {_curves: 0.43, _line: 0.09, _few_described: 0.3, _with_features: 0.18}
     return list(kinds)[rng.choice(len(kinds), p=list(kinds.values()))](rng)
 
 
@@ -63,9 +64,47 @@ def _few_described(rng: Random) -> Data:
     return Data(y, W, X, given).stripped()
 
 
-def _walked_with_noise(rng: Random) -> Data:
-    data = _walked(rng)
+def _with_features(rng: Random) -> Data:
+    """A graph whose edges give the answer, with features that are noise."""
+    data = case(rng, described=False) if rng.random() < 0.6 else _cliques(rng)
     return replace(data, X=rng.normal(size=(len(data), whole(rng, 1, 10))))
+
+
+def _cliques(rng: Random) -> Data:
+    """One for each class, apart or in a ring."""
+    c, size = whole(rng, 2, 8), whole(rng, 4, 25)
+    y = np.repeat(np.arange(c), size)
+    source, target = np.nonzero(y[:, None] == y)
+    doors = size * np.arange(c * rng.integers(2))
+    W = matrix(np.append(source, doors + size - 1), np.append(target, np.roll(doors, -1)), len(y))
+    return Data(y, W, given=_first_of_each(y, np.full(c, whole(rng, 1, 3)))).stripped()
+
+
+def _mapped(rng: Random) -> Data:
+    """A grid or a strip with a label for each class. A node has the class of the nearest."""
+    n = whole(rng, 50, 8000)
+    width = int(n**0.5) if rng.random() < 0.6 else whole(rng, 1, 8)
+    places, source, target = graphs.grid(n, width)
+    given = rng.choice(len(places), whole(rng, 2, 4), replace=False)
+    y = KDTree(places[given]).query(places)[1]
+    return Data(y, matrix(source, target, len(y)), given=given).stripped()
+
+
+def _hanging_clique(rng: Random) -> Data:
+    """A rare class has a label in a clique on the rim of a large graph, and some others astray."""
+    n, size = whole(rng, 200, 5000), whole(rng, 4, 40)
+    y = np.repeat([0, 1], [n, size])
+    doors = whole(rng, 1, 2)
+    ends = [
+        np.stack(graphs.part(rng, "social", n)),
+        np.stack(graphs.part(rng, "clique", size)) + n,
+        np.stack([rng.integers(n, size=doors), n + np.arange(doors)]),
+    ]
+    outside = rng.choice(n, whole(rng, 10, n // 4), replace=False)
+    y[outside[: rng.integers(4)]] = 1
+    given = np.append(outside, n + rng.integers(size))
+    source, target = np.concatenate(ends, axis=1)
+    return Data(y, matrix(source, target, len(y)), given=given).stripped()
 
 
 def _walked(rng: Random) -> Data:

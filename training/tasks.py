@@ -12,7 +12,7 @@ from training.data import Data, Random, class_count, log_uniform, whole
 from training.sources import Source, load
 
 GENERATED = "generated"  # the family of a task that owes nothing to a real data set
-PLAIN = {"edges": 0.15, "features": 0.2}  # the share of tasks whose answer is plain to see
+PLAIN = {"edges": 0.2, "features": 0.2}  # the share of tasks whose answer is plain to see
 Drawn = tuple[Data, str]
 
 

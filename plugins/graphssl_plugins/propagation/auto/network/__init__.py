@@ -7,9 +7,10 @@ classes works, and neither their order nor that of the nodes can matter.
 Arrays of pairs are laid out as (channel, class, node), so that a layer is one matrix product.
 The factors such as 2 and 1/3 only bring each channel near 1. Training could undo any of them.
 
-    task.py     what the network is given, and its sizes
-    layers.py   the trained maps
-    beliefs.py  from logits to beliefs, and the sums over the nodes that describe those
-    rounds.py   one round, in which each node hears the others
-    verdict.py  the whole pass
+    task.py        what the network is given, and its sizes
+    layers.py      the trained maps
+    beliefs.py     from logits to beliefs, and the sums over the nodes that describe those
+    rounds.py      one round, in which each node hears the others
+    confidence.py  how far to trust each node's answer
+    verdict.py     the whole pass
 """

@@ -8,6 +8,7 @@ from graphssl_plugins.propagation.auto.network.beliefs import (
     of_classes,
     with_labels,
 )
+from graphssl_plugins.propagation.auto.network.confidence import Assess, Signs
 from graphssl_plugins.propagation.auto.network.layers import (
     CONTEXT,
     Context,
@@ -71,8 +72,10 @@ class Round:
         self._tables = xp.concatenate([_capped(by_labels[0]), _capped(by_beliefs)])
 
         popularity = xp.log((means[0] + 1e-3 * shares) / shares)
+        self._of_classes = xp.stack(of_classes(xp, sums))
         described = [
-            xp.stack([*of_classes(xp, sums), popularity, xp.asinh(xp.diagonal(by_beliefs))]),
+            self._of_classes,
+            xp.stack([popularity, xp.asinh(xp.diagonal(by_beliefs))]),
             xp.log(variances / shares) / 3 + 1,
             xp.asinh(xp.diagonal(by_labels, 0, 1, 2)),
             context.classes,
@@ -92,26 +95,25 @@ class Round:
         """The beliefs for the next round."""
         return believe(self._task.xp, tile, self._revised(tile, state)[0])
 
-    def conclude(self, tile: Tile, state: State) -> Outcome:
+    def conclude(self, assess: Assess, tile: Tile, state: State) -> Outcome:
         """The last log-probabilities, and two numbers for each node on how far to trust them."""
-        xp, weights = self._task.xp, self._weights
+        xp, summary = self._task.xp, self._task.summary
         state, nodes = self._revised(tile, state)
         log_probabilities = normalised(xp, tile, state.log_probabilities)
         q = xp.exp(log_probabilities)
         best = xp.amax(q, axis=0, keepdims=True)
-        described = [
+        doubt = xp.log(1.0001 - best)
+        of_nodes = [
             nodes,
             (state.memory * q).sum(axis=1),
+            self._of_classes @ q,
             2 * best,
-            xp.log(1.001 - best) / 2,
-            weights("head.class", 2, CONTEXT) @ self.context.classes @ q,
+            doubt / 2,
+            xp.log(best * len(q) - 0.98) / 2,  # how far the best class is above an even share
         ]
-        overall = xp.concatenate([self.context.overall, self._marks])
-        hidden = linear(weights, "head", xp.concatenate(described), CONTEXT)
-        hidden = hidden + weights("head.task", CONTEXT, len(overall)) @ overall
-        heads = linear(weights, "head.out", self._task.relu(hidden), 2, 0.1)
-        heads = heads + weights("head.out.task", 2, len(overall), 0.1) @ overall
-        return Outcome(state, log_probabilities, heads)
+        overall = [self.context.overall, self._marks, summary.overall, summary.checks[:, -1:]]
+        signs = Signs(xp.concatenate(of_nodes), xp.concatenate(overall))
+        return Outcome(state, log_probabilities, assess(self._weights, self._task, signs))
 
     def _revised(self, tile: Tile, state: State) -> tuple[State, Tensor]:
         """And the channels that describe each node by now."""

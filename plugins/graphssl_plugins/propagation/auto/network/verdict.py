@@ -1,8 +1,10 @@
 """The whole pass, from the inputs to each node's probabilities."""
 
+from functools import partial
 from typing import NamedTuple
 
 from graphssl_plugins.propagation.auto.network.beliefs import Sums, believe
+from graphssl_plugins.propagation.auto.network.confidence import Assess, assess
 from graphssl_plugins.propagation.auto.network.layers import (
     CONTEXT,
     Context,
@@ -20,8 +22,6 @@ from graphssl_plugins.propagation.auto.network.task import (
     Weights,
 )
 
-SHARPEST = 2.5  # the most that the log of the sharpness may be from 0
-
 
 class Verdict(NamedTuple):
     logits: Tensor  # n x c log-probabilities, whose order weighs accuracy against rare classes
@@ -29,7 +29,7 @@ class Verdict(NamedTuple):
     familiarity: Tensor  # n: the log-odds that a node's class is among those with labels
 
 
-def judge(weights: Weights, task: Task) -> Verdict:
+def judge(weights: Weights, task: Task, assess: Assess = assess) -> Verdict:
     """Weigh the inputs, pass beliefs around for a few rounds, and say how sure the result is."""
     xp, summary, rounds = task.xp, task.summary, SIZES[task.kind].rounds
     described = xp.concatenate([summary.overall, summary.checks.reshape(-1, 1) / 4])
@@ -46,10 +46,11 @@ def judge(weights: Weights, task: Task) -> Verdict:
         sums = Sums(*(xp.stack(of_tiles).sum(axis=0) + 1e-3))  # so that each is safe to divide by
         this_round = Round(weights, f"round{number}", task, context, block, sums)
         context = this_round.context
-        block, of_tiles = task.sweep(this_round.revise if number < rounds else this_round.conclude)
-        del this_round  # before the next one takes as much memory again
+        step = this_round.revise if number < rounds else partial(this_round.conclude, assess)
+        block, of_tiles = task.sweep(step)
+        del this_round, step  # before the next one takes as much memory again
     sharpness, familiarity = xp.concatenate(of_tiles, axis=1)
-    return Verdict(block, xp.exp(SHARPEST * xp.tanh(sharpness / SHARPEST)), familiarity)
+    return Verdict(block, sharpness, familiarity)
 
 
 def _trust(weights: Weights, task: Task, context: Context) -> Tensor:
