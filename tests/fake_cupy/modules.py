@@ -8,19 +8,25 @@ from types import ModuleType, SimpleNamespace
 import numpy as np
 
 from tests.fake_cupy import sparse
-from tests.fake_cupy.array import ndarray, wrapped
+from tests.fake_cupy.array import ndarray, operand, wrapped
 from tests.fake_cupy.elementwise import ElementwiseKernel
 from tests.fake_cupy.functions import call_function
 from tests.fake_cupy.raw import RawModule
 from tests.fake_cupy.signatures import FUNCTIONS
 
 MEMORY = 8 * 10**9  # the bytes that the card says are free
+UFUNCS = "asinh", "exp", "log", "tanh"  # those that are called as `cupy.exp`, and not as `np.exp`
 
 
 def _module(name, **contents):
     module = ModuleType(name)
     vars(module).update(contents)
     return module
+
+
+def _call_ufunc(name, array):
+    """Unlike NumPy's function of that name, CuPy's refuses an array from the host."""
+    return getattr(np, name)(wrapped(operand(array)))
 
 
 def _default_rng(seed):
@@ -31,6 +37,7 @@ def _default_rng(seed):
 cupy = _module(
     "cupy",
     **{name: partial(call_function, name) for name in FUNCTIONS},
+    **{name: partial(_call_ufunc, name) for name in UFUNCS},
     ndarray=ndarray,
     asnumpy=lambda array: array.get() if isinstance(array, ndarray) else np.asarray(array),
     ElementwiseKernel=ElementwiseKernel,

@@ -67,7 +67,12 @@ class Sparse:
 
     def __getitem__(self, index):
         parts, _ = host_index(index)
-        return _result(self._scipy()[tuple(part for part in parts if part is not ...)])
+        parts = tuple(part for part in parts if part is not ...)
+        selected = self._scipy()[parts]
+        picks_columns = len(parts) == 2 and isinstance(parts[1], np.ndarray | list)
+        if picks_columns and getattr(selected, "format", None) == "csr":
+            _reverse_each_row(selected)
+        return _result(selected)
 
     def __matmul__(self, other):
         # cuSPARSE writes a dense product column by column.
@@ -87,6 +92,13 @@ class Sparse:
 
     def __truediv__(self, other):
         return self._call("__truediv__", other)
+
+
+def _reverse_each_row(matrix):
+    """CuPy's threads race to store the columns that are picked, so their order cannot be used."""
+    rows = np.repeat(np.arange(len(matrix.indptr) - 1), np.diff(matrix.indptr))
+    order = np.lexsort((-matrix.indices, rows))
+    matrix.data, matrix.indices = matrix.data[order], matrix.indices[order]
 
 
 def _on_card(value):

@@ -30,6 +30,7 @@ REFUSED = [
     "np.searchsorted(x, host)",
     "np.isin(index, [0, 1])",
     "np.lexsort((x, x))",
+    "cupy.exp(host)",
     "W @ host",
     "W + W.get()",
     "type(W)((host, index, cupy.arange(4)), shape=(3, 3))",
@@ -85,6 +86,7 @@ def test_what_cupy_refuses_is_refused(names, code):
         ("np.float64(2) < x", [False, False, True]),
         ("x[host > 1]", [2, 3]),
         ("1 / (x - x)", [np.inf] * 3),
+        ("cupy.asinh(x - x)", [0, 0, 0]),
         ("W @ x", [1, 4, 9]),
         ("np.zeros(2, like=x)", [0, 0]),
         ("np.arange(2, like=x)", [0, 1]),
@@ -130,6 +132,15 @@ def test_an_index_may_not_repeat_with_different_values(fake):
     x[twice] = 1
     with pytest.raises(ValueError, match="may store either"):
         x[twice] = fake.array([1, 2])
+
+
+def test_picked_columns_are_not_stored_in_order(fake):
+    dense = np.array([[1.0, 2, 3], [4, 5, 6]])
+    W = import_module("cupyx.scipy.sparse").csr_array(sparse.csr_array(dense))
+    picked = W[:, fake.array([0, 2])]
+    assert picked.data.tolist() == [3, 1, 6, 4]
+    picked.sort_indices()
+    assert picked.data.tolist() == [1, 3, 4, 6]
 
 
 @pytest.mark.parametrize(
@@ -187,7 +198,7 @@ def test_the_stand_in_leaves_no_trace(has_card):
     problem = nx.path_graph(3), {0: "a", 2: "b"}
     for _ in range(2):
         with modules.installed():
-            assert "on the GPU" in str(classify(*problem, solver="gpu"))
+            assert "on the GPU" in str(classify(*problem, rule="harmonic", solver="gpu"))
         assert sys.modules.get("cupy") is not modules.cupy
         with pytest.raises(InputError, match="needs an NVIDIA GPU"):
             classify(*problem, solver="gpu")
