@@ -61,7 +61,7 @@ def learned(
     possible = evidence.possible(slice(None)).T if evidence.kind == "features" else None
     del evidence  # it holds most of the memory, and the scores need some
 
-    logits = np.asfortranarray(verdict.logits, float)
+    logits = verdict.logits.astype(float, order="F")
     logits *= verdict.sharpness[:, None]
     return _as_scores(logits, reachable(seeds) if possible is None else possible, seeds)
 

@@ -8,11 +8,11 @@ from graphssl import AffinityGraph, Array, Seeds
 def in_contest(seeds: Seeds) -> Array:
     """A mask of the labels in whose component there is also a label of another class."""
     components = seeds.components[seeds.rows]
-    one_class = np.zeros_like(seeds.components, seeds.columns.dtype)
-    one_class[components] = seeds.columns
-    contested = np.zeros_like(seeds.components, bool)
-    contested[components[seeds.columns != one_class[components]]] = True
-    return np.asarray(contested[components], like=contested)
+    _, first, groups = np.unique(components, return_index=True, return_inverse=True)
+    unlike_the_first = seeds.columns != seeds.columns[first[groups]]
+    contested = np.zeros_like(first, bool)
+    contested[groups[unlike_the_first]] = True
+    return np.asarray(contested[groups], like=contested)
 
 
 class Labels:
@@ -31,7 +31,7 @@ class Labels:
     def __init__(self, graph: AffinityGraph, seeds: Seeds) -> None:
         order = np.argsort(seeds.rows)
         self.rows, self.columns = seeds.rows[order], seeds.columns[order]
-        self.targets = np.ascontiguousarray(seeds.targets[order], np.float32)
+        self.targets = seeds.targets[order].astype(np.float32, order="C")
         if seeds.weights is not None:
             self.targets *= seeds.weights[order][:, None]
         self.weights = self.targets.sum(axis=1)
@@ -45,7 +45,7 @@ class Labels:
 
         # Only the components with a label get a row of the table. The others share its last row.
         labelled, of_label = np.unique(seeds.components[self.rows], return_inverse=True)
-        numbers = np.full(int(seeds.components.max()) + 1, len(labelled), like=self.rows)
+        numbers = np.zeros(int(seeds.components.max()) + 1, int, like=self.rows) + len(labelled)
         numbers[labelled] = np.arange(len(labelled), like=self.rows)
         self.groups = numbers[seeds.components]
         self.reached = self.groups < len(labelled)

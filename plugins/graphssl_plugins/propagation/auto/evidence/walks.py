@@ -154,11 +154,19 @@ class Walks:
         region[graph.weights[np.flatnonzero(far)].indices] = True
         rows = np.flatnonzero(region)
         shift = graph.walk_shift(MESH_ALPHA)[rows]
-        weights = graph.weights[rows][:, rows].data if self._reweighted else None
+        weights = _weights_among(graph, rows) if self._reweighted else None
         system = self._solve.within(rows).prepare(shift=shift, fixed=~far[rows], weights=weights)
         boundary = walk[rows] * ~far[rows][:, None]
         extended = _in_float32(lambda columns: system.solve(boundary[:, columns]), self.labels.c)
         walk[rows[far[rows]]] = extended[far[rows]]
+
+
+def _weights_among(graph: AffinityGraph, rows: Array) -> Array:
+    """Of the edges between these rows, in the order in which `solve.within(rows)` has them."""
+    W = graph.weights[rows][:, rows]
+    W.sort_indices()  # CuPy leaves each row's entries in whatever order its threads finished
+    weights: Array = W.data
+    return weights
 
 
 def _in_float32(solved: Callable[[slice], Scores], c: int) -> Array:
@@ -173,4 +181,4 @@ def _in_float32(solved: Callable[[slice], Scores], c: int) -> Array:
     raised = np.maximum(highest, log2(LEAST) / 2)
     for part, exponent in zip(parts, exponents, strict=True):
         part *= np.exp2(np.maximum(exponent - highest, -40) + raised)[:, None]
-    return np.ascontiguousarray(np.maximum(np.concatenate(parts, axis=1), 0))
+    return np.ascontiguousarray(np.maximum(np.concatenate(parts, axis=1), 0), like=highest)
