@@ -9,7 +9,7 @@ from graphssl import Array, in_parallel
 
 T = TypeVar("T")
 PAIRS = 2**14  # of a node and a class, in a tile
-PAIRS_ON_GPU = 2**24
+PAIRS_ON_GPU = 2**21  # a step takes up to 900 bytes for each, so this keeps it under 2 GB
 FEWEST_NODES = 64
 WORK = 40  # for each pair, in the numbers that `in_parallel` counts
 
