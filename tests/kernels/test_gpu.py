@@ -63,20 +63,30 @@ def test_data_on_the_card_gets_the_cpu_s_answer_there(cupy, upload, size, rule, 
     differ = np.sort(expected.probabilities[result.columns.get() != expected.columns], axis=1)
     assert (differ[:, -1] - differ[:, -2] < 0.01 * differ[:, -1]).all()
     assert result.to_frame().shape == (n, 2)
-    assert "on the GPU" in str(result)
+    if rule != "auto":  # which solves no system unless some nodes are far from the labels
+        assert "on the GPU" in str(result)
 
 
-@pytest.mark.parametrize("chose", ["sharpened", "compatibility", "context", "logistic", None])
-def test_features_priors_and_questions_on_the_card(upload, size, chose):
+@pytest.mark.parametrize("rule", ["auto", "compatibility", "logistic"])
+def test_features_priors_and_questions_on_the_card(upload, size, rule):
     W, y = inputs.social(size(3000, 400), 3)
     X = np.random.default_rng(0).normal(size=(len(y), 5)) + np.eye(5)[y]
-    options = {"unlabeled": -1, "features": X, "priors": [1, 1, 1], "chose": chose}
+    options = {"unlabeled": -1, "priors": [1, 1, 1], "rule": rule}
+    if rule != "compatibility":
+        options["features"] = X
     given = inputs.only(y, inputs.draw(y, 60))
     ours, host = (classify(G, given, min_confidence=0.5, **options) for G in (upload(W), W))
     assert (ours.columns.get() != host.columns).sum() <= 2
     assert [part.node for part in ours.explain(5)] == [part.node for part in host.explain(5)]
     assert len(ours.contradicted()) == len(host.contradicted())
-    assert graphssl.evaluate(upload(W), given, "auto", unlabeled=-1)["auto"].accuracy > 0.5
+
+
+def test_evaluation_and_tags_on_the_card(upload, size):
+    W, y = inputs.social(size(3000, 400), 3)
+    given = inputs.only(y, inputs.draw(y, 60))
+    ours, host = (graphssl.evaluate(G, given, "auto", unlabeled=-1) for G in (upload(W), W))
+    # Rounding may tip one of the 60 labels from one class to another.
+    assert ours["auto"].accuracy == pytest.approx(host["auto"].accuracy, abs=0.02)
     assert graphssl.tag(upload(W), {0: {"a"}, 1: {"b"}}).labels[0] == {"a"}
 
 
