@@ -9,16 +9,17 @@ from graphssl_plugins.propagation.auto.weights import SHIPPED
 from training.run import HERE, Settings, train
 from training.sources import sources
 
-SHARDS = {"features": 36, "edges": 60}
-STEPS = {"features": 2400, "edges": 4000}
+SHARDS = {"features": 24, "edges": 44}
+STEPS = {"features": 2200, "edges": 4500}
+FOLD_STEPS = {"features": 700, "edges": 1600}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--effort", type=float, default=1, help="a factor on examples and steps")
-    parser.add_argument("--processes", type=int, default=2, help="each takes up to 8 GB")
-    parser.add_argument("--scratch", type=Path, default=HERE / "scratch", help="takes 13 GB")
+    parser.add_argument("--processes", type=int, default=2, help="that train at a time")
+    parser.add_argument("--scratch", type=Path, default=HERE / "scratch", help="takes 17 GB")
     parser.add_argument("--out", type=Path, help="a folder to write to, in place of what ships")
     given = parser.parse_args()
     if not (given.effort > 0 and given.processes > 0 and given.seed >= 0):
@@ -30,13 +31,13 @@ def main() -> None:
     os.environ |= dict.fromkeys(
         ["GRAPHSSL_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1"
     )
-    shards, steps = (
+    counts = (
         {kind: max(round(count * given.effort), 1) for kind, count in usual.items()}
-        for usual in (SHARDS, STEPS)
+        for usual in (SHARDS, STEPS, FOLD_STEPS)
     )
     shipped = given.out / SHIPPED.name if given.out else SHIPPED
     try:
-        settings = Settings(given.seed, shards, steps)
+        settings = Settings(given.seed, *counts)
         train(settings, given.scratch, shipped, given.out or HERE / "results", given.processes)
     except KeyboardInterrupt:
         sys.exit("Stopped. The same command goes on from here.")

@@ -16,6 +16,7 @@ import torch
 from graphssl import Array
 from graphssl_plugins.propagation.auto import weights
 from training import pool
+from training.calibration import calibrate
 from training.fitting import Fit
 from training.sources import FOLDS, fold_of_family, sources
 
@@ -30,6 +31,7 @@ class Settings:
     seed: int
     shards: dict[str, int]
     steps: dict[str, int]
+    fold_steps: dict[str, int]  # for the networks that only the benchmarks use
 
 
 def train(settings: Settings, scratch: Path, shipped: Path, out: Path, processes: int) -> None:
@@ -65,12 +67,15 @@ def train(settings: Settings, scratch: Path, shipped: Path, out: Path, processes
 
 def _fit(folder: Path, settings: Settings, kind: str, fold: int | None) -> dict[str, Array]:
     """One network's matrices, from the examples that owe nothing to a family of this fold."""
+    name = kind if fold is None else f"{kind}-without-fold-{fold}"
+    checkpoint, finished = folder / f"{name}.pt", folder / f"{name}.npz"
+    if finished.exists():
+        return dict(np.load(finished))
     torch.set_flush_denormal(True)
     unseen = {family for family, its in fold_of_family().items() if its == fold}
     examples = [example for example in pool.read(folder, kind) if example.family not in unseen]
-    fit = Fit(examples, settings.steps[kind], settings.seed)
-    name = kind if fold is None else f"{kind}-without-fold-{fold}"
-    checkpoint = folder / f"{name}.pt"
+    steps = (settings.steps if fold is None else settings.fold_steps)[kind]
+    fit = Fit(examples, steps, settings.seed)
     if checkpoint.exists():
         fit.restore(torch.load(checkpoint))
     while fit.step < fit.steps:
@@ -80,8 +85,13 @@ def _fit(folder: Path, settings: Settings, kind: str, fold: int | None) -> dict[
         seconds = time.perf_counter() - started
         progress = f"step {fit.step} of {fit.steps}, loss {np.mean(losses):.3f}, {seconds:.0f} s"
         print(f"{name}: {progress}", flush=True)
-    # Half precision changes no score, and halves the file.
-    return {f"{kind}.{key}": matrix.astype(np.float16) for key, matrix in fit.arrays().items()}
+    # The confidence is fitted to about as many tasks as the rest took steps.
+    calibrate(fit.parameters, examples[: 3 * steps // 2], min(steps, 1500), settings.seed)
+    print(f"{name}: calibrated", flush=True)
+    # Half precision halves the file.
+    matrices = {f"{kind}.{key}": matrix.astype(np.float16) for key, matrix in fit.arrays().items()}
+    pool.save(finished, partial(np.savez, **matrices))  # type: ignore[arg-type]
+    return matrices
 
 
 def _fingerprint(settings: Settings) -> str:
