@@ -21,18 +21,23 @@ from benchmarks import (
     points,
     prepared,
     startup,
+    suite,
     walks,
 )
 
 DOCS = Path(__file__).parent.parent / "docs"
 TABLES = {
     "machine": machine.machine,
+    "suite": suite.headline,
+    "suite-losses": suite.losses,
+    "as-published": suite.as_published,
+    "suite-large": suite.large,
     "accuracy": accuracy.beside_published_peers,
-    "leaving-out": accuracy.leaving_out,
-    "other-data": accuracy.on_other_data,
-    "features": features.accuracy,
-    "gcn": features.beside_a_gcn,
+    "splits": suite.standard_splits,
+    "neural": features.neural_scores,
+    "neural-times": features.neural_times,
     "cost": default.cost,
+    "memory": default.memory,
     "suggest": default.suggestions,
     "networkx": graphs.from_networkx,
     "matrix": graphs.from_matrix,

@@ -1,14 +1,12 @@
 """What the default rule costs, and what its suggestions gain."""
 
-from functools import partial
-
 import numpy as np
 from scipy import sparse
 
 import graphssl
-from benchmarks import inputs
+from benchmarks import inputs, protocol
 from benchmarks.accuracy import FIRST_SEED, GRAPHS, data_set, predicted
-from benchmarks.measure import duration, race, table
+from benchmarks.measure import best, duration, in_new_process, race, reset_peak, resident, table
 
 SETS = {
     "graph": " ".join(GRAPHS),
@@ -16,43 +14,42 @@ SETS = {
 }
 
 
+TIMED = (
+    "cora pubmed amazon_computers tolokers fb100_cornell_year internet_as walmart_trips com_dblp"
+)
+
+
 def cost():
-    header = (
-        "Graph",
-        "Nodes",
-        "Labels",
-        "auto",
-        "Over consistency",
-        "With confidence",
-        "gl.poisson",
-        "Speed-up",
+    header = "Graph", "Nodes", "Classes", "graphssl", "DiffusionClassifier", "Ours over its"
+    return table(header, map(_cost, TIMED.split())) if inputs.DATA else None
+
+
+def _cost(name):
+    from sknetwork.classification import DiffusionClassifier
+
+    data = protocol.data_set(name)
+    given = inputs.only(data.y, protocol.labelled_rows(data.y, "2%", 0))
+    M = sparse.csr_matrix(data.W)
+    (ours, theirs), _ = race(
+        lambda: graphssl.classify(data.W, given, unlabeled=-1).confidence,
+        lambda: DiffusionClassifier().fit_predict(M, given),
+        rounds=3,
     )
-    return table(header, _cost())
+    times = duration(ours), duration(theirs), f"{ours / theirs:.2f}"
+    return name, f"{len(data):,}", data.classes, *times
 
 
-def _cost():
-    import graphlearning
+def memory():
+    header = "Nodes", "Classes", "Time", "Peak of the whole process"
+    return table(header, (in_new_process(_memory, n, 100) for n in (100_000, 1_000_000)))
 
-    graphs = {make.__name__: make(100_000, 10, 3) for make in (inputs.social, inputs.mesh)}
-    for name in ("cora", "blogcatalog", "pubmed", "dblp_coauthor") if inputs.DATA else ():
-        graphs[name] = inputs.real_graph(name)
-    for name, graph in graphs.items():
-        W, y = inputs.largest_component(*graph)
-        for rows in inputs.per_class(y, 3), inputs.draw(y, len(y) // 50):
-            run, M = (
-                partial(graphssl.classify, W, inputs.only(y, rows), unlabeled=-1),
-                sparse.csr_matrix(W),
-            )
-            (ours, plain, sure, theirs), _ = race(
-                run,
-                partial(run, rule="consistency"),
-                lambda run=run: run().confidence,
-                lambda M=M, y=y, rows=rows: graphlearning.ssl.poisson(M).fit_predict(rows, y[rows]),
-                least=1,
-                patience=3,
-            )
-            times = duration(ours), f"{ours / plain:.1f}x", duration(sure), duration(theirs)
-            yield name, f"{len(y):,}", f"{len(rows):,}", *times, f"{theirs / ours:.1f}x"
+
+def _memory(n, c):
+    W, y = inputs.social(n, c)
+    given = inputs.only(y, inputs.draw(y, n // 100))
+    reset_peak()
+    seconds, _ = best(lambda: graphssl.classify(W, given, unlabeled=-1).confidence, warm=False)
+    return f"{n:,}", c, duration(seconds), f"{resident('VmHWM') / 1e9:.2f} GB"
 
 
 def suggestions():

@@ -11,6 +11,7 @@ from benchmarks.measure import best, duration, table
 from training.sources import sources
 
 PEERS = {"GCN": neural.gcn, "Correct and Smooth": neural.correct_and_smooth}
+TIMED = "cora citeseer actor blogcatalog twitch_de pubmed_features"
 
 
 def neural_scores():
@@ -38,7 +39,7 @@ def neural_times():
 def _neural_times():
     """From the matrices to the classes, with 2% of the nodes labelled."""
     times = []
-    for name in protocol.names("features"):
+    for name in TIMED.split():
         data = protocol.data_set(name)
         rows = protocol.labelled_rows(data.y, "2%", 0)
         given = inputs.only(data.y, rows)

@@ -20,7 +20,7 @@ from graphssl import calculus, files, walks
 
 TINY = 40  # nodes
 PLUGINS = graphssl.available()
-NEED_FEATURES = "context", "logistic"
+NEED_FEATURES = ("logistic",)
 
 
 class Kit:
