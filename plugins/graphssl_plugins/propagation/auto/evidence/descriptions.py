@@ -78,8 +78,8 @@ def describe(
     if features is None or not features.described.any():
         return None
     # They are kept for other labels on the same graph, without keeping that graph alive.
-    make = partial(Descriptions, graph.on_host, features, are_points)
-    return features.once((weakref.ref(given), are_points), make)
+    key = weakref.ref(given), are_points
+    return features.once(key, lambda: Descriptions(graph.on_host, features, are_points))
 
 
 def _columns_in_use(X: Matrix) -> Matrix:
