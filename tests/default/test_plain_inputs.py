@@ -4,6 +4,8 @@ import networkx as nx
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.datasets import make_moons
+from sklearn.metrics.pairwise import rbf_kernel
 
 from benchmarks import inputs
 from graphssl import from_matrix
@@ -153,3 +155,11 @@ def check_features_do_not_hurt(W, y, rows, described):
         assert found >= expected - 0.05, (
             f"accuracy {found:.3f} on the nodes {name} features, and {expected:.3f} by edges alone"
         )
+
+
+@pytest.mark.parametrize("gamma", [20, 50, 200])
+@pytest.mark.parametrize("n", [200, 600])
+def test_a_dense_kernel_matrix_is_followed_by_its_strong_entries(n, gamma):
+    X, y = make_moons(n, noise=0.05, random_state=1)
+    W = sparse.csr_array(rbf_kernel(X, gamma=gamma))
+    assert accuracy(classified(W, y, inputs.per_class(y, 3)), y) > 0.97
