@@ -2,9 +2,15 @@
 
 import networkx as nx
 import numpy as np
+import pytest
 
 import graphssl
 from benchmarks import inputs
+
+
+def missed(found):
+    """Mark a right answer that the shipped weights miss. The test fails once they reach it."""
+    return pytest.mark.xfail(reason=found, raises=AssertionError, strict=True)
 
 
 def classified(G, y, rows, **options):

@@ -84,7 +84,8 @@ def test_renaming_and_reordering_nodes_changes_nothing(rule, problem, random):
     before = graphssl.classify(G, labels, rule=rule)
     after = graphssl.classify(H, {f"n{v}": labels[v] for v in reversed(labels)}, rule=rule)
     assert after.labels == {f"n{node}": label for node, label in before.labels.items()}
-    np.testing.assert_allclose(after.probabilities, before.probabilities[order], atol=1e-6)
+    rounding = 1e-4 if rule == "auto" else 1e-6  # the default works in float32
+    np.testing.assert_allclose(after.probabilities, before.probabilities[order], atol=rounding)
 
 
 @pytest.mark.parametrize("rule", ["auto", "compatibility", "mbo"])
