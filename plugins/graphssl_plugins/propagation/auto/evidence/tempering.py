@@ -25,8 +25,8 @@ def tempered(graph: AffinityGraph) -> AffinityGraph:
     # An edge has a say in what is usual by the root of its chance. A kernel matrix has many
     # negligible entries, and by a plain mean all its real edges would count as very heavy.
     says = np.sqrt(W.data / graph.degrees[source])
-    usual = np.bincount(source, says * logs, len(graph))
-    usual /= np.maximum(np.bincount(source, says, len(graph)), TINIEST)
+    totals = np.maximum(np.bincount(source, says, len(graph)), TINIEST)
+    usual = np.bincount(source, says * logs, len(graph)) / totals
     log_usual = (usual[source] + usual[target]) / 2
     # Far below t a weight is kept as it is, so clipping the ratio there changes nothing.
     log_ratios = np.maximum(logs - log_usual, -30)
