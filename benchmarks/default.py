@@ -1,5 +1,7 @@
 """What the default rule costs, and what its suggestions gain."""
 
+import warnings
+
 import numpy as np
 from scipy import sparse
 
@@ -45,6 +47,7 @@ def memory():
 
 
 def _memory(n, c):
+    warnings.simplefilter("ignore", graphssl.UnreachedWarning)
     W, y = inputs.social(n, c)
     given = inputs.only(y, inputs.draw(y, n // 100))
     reset_peak()
