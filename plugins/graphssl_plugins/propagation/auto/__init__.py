@@ -7,6 +7,8 @@ tiles.py     a few thousand nodes at a time
 weights.py   reads the trained weights
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from graphssl import (
@@ -63,7 +65,9 @@ def learned(
 
     logits = verdict.logits.astype(float, order="F")
     logits *= verdict.sharpness[:, None]
-    return _as_scores(logits, reachable(seeds) if possible is None else possible, seeds)
+    scores = _as_scores(logits, reachable(seeds) if possible is None else possible, seeds)
+    # Low confidence flattens a node's scores, which must not turn its best class into a tie.
+    return replace(scores, tie=scores.tie * np.minimum(verdict.sharpness, 1))
 
 
 def _as_scores(logits: Array, possible: Array, seeds: Seeds) -> Logits:

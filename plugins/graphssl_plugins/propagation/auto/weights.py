@@ -1,8 +1,9 @@
 """The trained weights, which ship beside this file."""
 
 from functools import cache
+from io import BytesIO
 from pathlib import Path
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
@@ -18,8 +19,12 @@ class Trained:
     def __init__(self, path: Path) -> None:
         self._path = path
         try:
-            with open(path, "rb") as file:  # a zip archive, whose checksums show any damage
-                self._matrices = dict(np.lib.npyio.NpzFile(file))
+            with ZipFile(path) as archive:
+                # Reading a member whole tests its checksum, before NumPy parses any of it.
+                self._matrices = {
+                    Path(name).stem: np.lib.format.read_array(BytesIO(archive.read(name)))
+                    for name in archive.namelist()
+                }
         except (OSError, ValueError, EOFError, RuntimeError, BadZipFile) as error:
             raise self._unusable(str(error)) from None
 
