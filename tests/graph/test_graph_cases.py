@@ -53,8 +53,12 @@ def test_a_path_splits_in_the_middle(rule, solver):
 
 
 def test_a_long_path_splits_in_the_middle(rule):
-    columns = classify(nx.path_graph(20_000), {0: "a", 19_999: "b"}, rule=rule).columns
+    result = classify(nx.path_graph(20_000), {0: "a", 19_999: "b"}, rule=rule)
+    columns = result.columns
     ties = 5 if rule in ("harmonic", "wnll") else 0  # their scores fall by only 0.01% a node
+    if rule == "auto":  # it is so unsure at the middle that a node ties, though it leans right
+        ties = 5
+        assert (result.signed_scores[10_000:] > 0).all()
     assert not columns[:10_000].any()
     assert columns[10_000 + ties :].all()
 

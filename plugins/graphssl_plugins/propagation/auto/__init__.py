@@ -7,8 +7,6 @@ tiles.py     a few thousand nodes at a time
 weights.py   reads the trained weights
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from graphssl import (
@@ -65,9 +63,7 @@ def learned(
 
     logits = verdict.logits.astype(float, order="F")
     logits *= verdict.sharpness[:, None]
-    scores = _as_scores(logits, reachable(seeds) if possible is None else possible, seeds)
-    # Low confidence flattens a node's scores, which must not turn its best class into a tie.
-    return replace(scores, tie=scores.tie * np.minimum(verdict.sharpness, 1))
+    return _as_scores(logits, reachable(seeds) if possible is None else possible, seeds)
 
 
 def _as_scores(logits: Array, possible: Array, seeds: Seeds) -> Logits:
