@@ -18,9 +18,8 @@ from pyarrow.dataset import dataset
 from graphssl._utils.arrays import Array
 from graphssl._utils.errors import InputError, listing
 from graphssl.files.edges import edge_columns, edge_table, edge_weights, end_columns
-from graphssl.files.graphs import NETWORKS
+from graphssl.files.formats import READABLE
 from graphssl.files.headers import NoRows
-from graphssl.files.matrices import MATRICES
 from graphssl.files.source import Dialect, Source
 from graphssl.files.table import PARQUET, plain
 from graphssl.graph.matrices import bad_weight
@@ -38,7 +37,7 @@ def read_parts(edges: Any, weight: Hashable | None, dialect: Dialect | None) -> 
     if isinstance(edges, str | os.PathLike):
         source, pattern = Source(edges, dialect), os.fspath(edges)
         paths = [pattern] if source.path.exists() else sorted(glob.glob(pattern)) or [pattern]
-        if source.suffix in (*NETWORKS, *MATRICES, ".jsonl"):
+        if source.suffix in (*READABLE, ".jsonl"):
             raise source.error("Dask reads only edge lists, as text or Parquet.")
         if source.suffix not in PARQUET and not source.path.is_dir():
             return _text_parts(source, paths, None if weight is None else str(weight))

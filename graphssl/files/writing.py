@@ -13,9 +13,9 @@ from typing import Any, BinaryIO
 
 from graphssl._utils.arrays import on_host
 from graphssl._utils.errors import InputError, listing
+from graphssl.files.formats import write_format
 from graphssl.files.formulas import escaped
 from graphssl.files.source import AnyPath
-from graphssl.graph.networks import is_network
 from graphssl.inference.labelling import Labelling
 
 Writer = Callable[[Iterable[Labelling], Path, Any], None]  # a result from Dask comes in parts
@@ -111,27 +111,9 @@ def _parquet(parts: Iterable[Labelling], path: Path, G: Any) -> None:
 
 
 def _network(parts: Iterable[Labelling], path: Path, G: Any) -> None:
-    import networkx as nx
-
-    if G is None:
-        raise InputError(f"A {path.suffix} file holds the graph, so write_result needs G.")
     (result,) = parts
-    G = G if is_network(G) else G.to_networkx()
-    gexf, H = path.suffix.lower() == ".gexf", type(G)()
-
-    def flat(attributes: dict[Any, Any]) -> dict[Any, Any]:
-        nested = {"viz"} if gexf else set()
-        return {
-            k: v for k, v in attributes.items() if isinstance(v, str | int | float) or k in nested
-        }
-
-    for node, label, confidence in zip(result.nodes, *_columns(result)[1:], strict=True):
-        H.add_node(node)
-        H.nodes[node].update(flat(G.nodes[node] | {"predicted": label, "confidence": confidence}))
-    H.add_edges_from((u, v, flat(attributes)) for u, v, attributes in G.edges(data=True))
-    (nx.write_gexf if gexf else nx.write_graphml_xml)(H, path)
-    if found := re.search(rb"[\0-\x08\x0b\x0c\x0e-\x1f]", path.read_bytes()):
-        raise InputError(f"XML cannot hold the character {found[0].decode()!r}. Write CSV instead.")
+    _, labels, confidence = _columns(result)
+    write_format(G, path, result.nodes, {"predicted": labels, "confidence": confidence})
 
 
 WRITERS: dict[str, Writer] = {

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, strategies as st
-from scipy import io, sparse
+from scipy import sparse
 
 from graphssl import FileWarning, InputError, classify, from_matrix, from_networkx
 from graphssl.files import (
@@ -233,37 +233,11 @@ def test_every_format_of_graph(tmp_path):
         assert edges_of(read_graph(path)) == EXPECTED, path
 
 
-def test_matrices(tmp_path):
-    W = nx.to_scipy_sparse_array(nx.path_graph(4))
-    sparse.save_npz(tmp_path / "a.npz", W)
-    np.save(tmp_path / "a.npy", W.toarray())
-    np.savez(tmp_path / "b.npz", edges=[[0, 1], [1, 2], [2, 3]], y=[0])
-    io.mmwrite(tmp_path / "a.mtx", W)
-    for path in tmp_path.iterdir():
-        graph = read_graph(path)
-        assert graph.nodes == list("1234" if path.suffix == ".mtx" else "0123")
-        assert (graph.weights != W).nnz == 0
-
-
-def test_pajek_with_arcs_and_edges_and_unnamed_vertices(save):
-    G = read_graph(save('*Vertices 3\n1 "a b"\n*Arcs\n1 2 2\n*Edges\n2 3\n', "a.net"))
-    assert edges_of(G) == {(frozenset(("a b", "2")), 2), (frozenset("23"), 1)}
-
-
 @pytest.mark.parametrize("suffix", "graphml gexf gml net json mtx npy npz parquet csv.gz".split())  # noqa: SIM905
 def test_a_broken_or_missing_file_is_named(save, tmp_path, suffix):
     for path in save("{<", f"bad.{suffix}"), tmp_path / f"none.{suffix}":
         with pytest.raises(InputError, match=path.name):
             read_graph(path)
-
-
-def test_nothing_is_unpickled_and_a_huge_size_is_refused(save, tmp_path):
-    np.savez(tmp_path / "a.npz", edges=np.array([print], object))
-    with pytest.raises(InputError, match="allow_pickle"):
-        read_graph(tmp_path / "a.npz")
-    huge = "%%MatrixMarket matrix coordinate real general\n9000000000 9000000000 1\n1 1 1\n"
-    with pytest.raises(InputError, match="GB of memory"):
-        read_graph(save(huge, "a.mtx"))
 
 
 @pytest.mark.parametrize(
@@ -307,14 +281,6 @@ def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
     write_result(classify(G, {"-1": "+x"}), tmp_path / "out.csv")
     cells = ["'=1+1", "-1", "+1.5e3", "'@x", "'-a", "''=b", '"a;=c"']
     assert (tmp_path / "out.csv").read_text().splitlines()[1:] == [f"{c},'+x,1" for c in cells]
-
-
-def test_a_failed_write_leaves_the_old_file(tmp_path):
-    (path := tmp_path / "out.graphml").write_text("old")
-    G = nx.path_graph(["a", "\x01"])
-    with pytest.raises(InputError, match="XML cannot hold"):
-        write_result(classify(G, {"a": 1}), path, G)
-    assert ([*tmp_path.iterdir()], path.read_text()) == ([path], "old")
 
 
 ODD_LINES = [

@@ -1,0 +1,6 @@
+"""The formats of graph that are not tables."""
+
+from graphssl.files.formats.reading import READABLE, read_format
+from graphssl.files.formats.writing import WRITABLE, write_format
+
+__all__ = ["READABLE", "WRITABLE", "read_format", "write_format"]
