@@ -27,6 +27,7 @@ class Dialect:
     header: bool | None = None
     decimal: str | None = None
     encoding: str = "utf-8-sig"
+    names: str | None = None
 
     def __post_init__(self) -> None:
         check_flag("header", self.header, optional=True)
@@ -37,6 +38,11 @@ class Source:
         self.path, self.dialect = Path(path), dialect or Dialect()
         name = self.path.name.lower()
         self.suffix, self.zipped = Path(name.removesuffix(".gz")).suffix, name.endswith(".gz")
+        self.notes: list[str] = []
+
+    def note(self, fact: str) -> None:
+        """Record how the file was read, for the command's summary."""
+        self.notes.append(fact)
 
     def error(self, cause: str, line: int | None = None, unit: str = "line") -> InputError:
         return InputError(f"{self.path}{'' if line is None else f', {unit} {line}'}: {cause}")
