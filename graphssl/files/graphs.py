@@ -16,6 +16,7 @@ def read_graph(
     directed: bool | None = None,
     self_loops: bool = False,
     nodes: Iterable[str] = (),
+    node_column: str | None = None,
     dialect: Dialect | None = None,
 ) -> Any:
     """Read a graph, in the format that its suffix names. An unknown suffix is an edge list.
@@ -28,12 +29,18 @@ def read_graph(
         directed: Whether an edge goes one way, which matters only to `rule="lnp"`.
         self_loops: Keep self-loops, which are otherwise dropped.
         nodes: Nodes to include even if they are on no edge.
+        node_column: The node attribute that holds the nodes' names, in place of their ids.
     """
     check_flag("directed", directed, optional=True)
     check_flag("self_loops", self_loops)
     source = Source(path, dialect)
     if source.suffix in READABLE:
         return read_format(
-            source, weight=weight, directed=directed, self_loops=self_loops, nodes=nodes
+            source,
+            weight=weight,
+            directed=directed,
+            self_loops=self_loops,
+            nodes=nodes,
+            node_column=node_column,
         )
     return read_edges(source, weight, directed, self_loops, list(nodes))

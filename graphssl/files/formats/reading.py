@@ -7,12 +7,24 @@ import numpy as np
 from scipy.sparse import coo_array, issparse
 
 from graphssl.files.edges import edge_graph
-from graphssl.files.formats.networks import NETWORKS
+from graphssl.files.formats.lines import read_adjacency_list, read_pajek, read_sif
+from graphssl.files.formats.markup import read_gexf, read_graphml
+from graphssl.files.formats.nested import read_gml, read_json
+from graphssl.files.formats.networks import add_nodes, network
 from graphssl.files.matrices import MATRICES, read_matrix, row_names
 from graphssl.files.source import Source
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.matrices import from_matrix
 
+NETWORKS = {
+    ".adjlist": ("an adjacency list", read_adjacency_list),
+    ".gexf": ("GEXF", read_gexf),
+    ".gml": ("GML", read_gml),
+    ".graphml": ("GraphML", read_graphml),
+    ".json": ("node-link JSON", read_json),
+    ".net": ("Pajek", read_pajek),
+    ".sif": ("SIF", read_sif),
+}
 READABLE = *NETWORKS, *MATRICES
 
 
@@ -23,28 +35,25 @@ def read_format(
     directed: bool | None,
     self_loops: bool,
     nodes: Iterable[str],
+    node_column: str | None = None,
 ) -> Any:
-    """A NetworkX graph where the format holds attributes, and otherwise an AffinityGraph."""
-    if directed is not None and source.suffix in NETWORKS:
-        raise source.error("it says itself whether it is directed.")
-    if nodes and source.suffix in MATRICES:
-        raise source.error("a matrix has its own nodes, and takes no table of them.")
-    if source.suffix in NETWORKS:
-        import networkx as nx
-
-        kind, parse = NETWORKS[source.suffix]
-        with source.parsing(kind):
-            G = parse(nx, source)
-        if len(names := {node: str(node) for node in G}) > len(set(names.values())):
-            raise source.error("two nodes are written alike, one as a number and one as text.")
-        G = G if all(type(node) is str for node in G) else nx.relabel_nodes(G, names)
-        G.add_nodes_from(nodes)
-        for *_, attributes in G.edges(data=True):
-            for name in {"Weight", "WEIGHT"} & attributes.keys():
-                attributes.setdefault("weight", attributes[name])
-        return G
-    with source.parsing("a matrix"):
-        return _from_matrix(source, weight, directed, self_loops)
+    """A NetworkX graph, or for a matrix an AffinityGraph. `source.notes` say how it was read."""
+    if source.suffix in MATRICES:
+        if nodes or node_column is not None:
+            raise source.error("a matrix has its own nodes, and takes no table or column of them.")
+        with source.parsing("a matrix"):
+            return _from_matrix(source, weight, directed, self_loops)
+    kind, read = NETWORKS[source.suffix]
+    with source.parsing(kind):
+        contents = read(source)
+        if directed is not None and contents.directed is not None:
+            raise source.error("it says itself whether it is directed.")
+        if contents.directed is None:
+            contents = contents._replace(directed=bool(directed))
+        source.note(f"{kind}, {'directed' if contents.directed else 'undirected'}")
+        G = network(source, contents, node_column, weight)
+    add_nodes(source, G, list(nodes))
+    return G
 
 
 def _from_matrix(
