@@ -111,6 +111,7 @@ READ = [
     ("net", "*Vertices 3 1\n*Matrix\n4 5\n", {"12": 4, "13": 5}),
     ("net", "*vertices 2\n0 O'Brien 0.0 0.0 ellipse\n1 a\\b\n*edges\n0 1 1.0", {"O'Briena\\b": 1}),
     ("net", '*Vertices 3\n2 "a &#34;b&#34;"\n*Edges\n2 3\n', {'3a "b"': 1}),
+    ("net", '*Vertices 2\n1 "" 0.1 0.2\n2 " "\n*Edges\n1 2\n', {"12": 1}),
     ("json", node_link("abc", [(0, 2), (0, 2)]), {"ac": 2}),
     ("json", node_link([1, 2, 3], [(0, 2)]), {"13": 1}),
     ("json", node_link([2, 0, 1], [(0, 2)]), {"02": 1}),
@@ -156,7 +157,8 @@ REFUSED = [
     ("json", node_link("ab", [(0, 2)]), "edges end at 0, 2"),
     ("json", node_link([1, "1"], []), "named '1'"),
     ("json", node_link(["a", np.nan], []), "NaN"),
-    ("json", '{"elements": {"nodes": []}}', "needs the list nodes"),
+    ("json", '{"elements": {"nodes": []}}', "needs lists of objects"),
+    ("json", '{"nodes": ["a"], "links": []}', "needs lists of objects"),
     ("sif", "a pp b\nb c\n", "line 2: a row needs"),
     ("sif", "a\tpp\tb\nb pp c\n", "line 2: a row needs"),
     ("sif", "a,pp,b\n", "--delimiter"),
@@ -207,6 +209,14 @@ def test_gexf_s_filler_is_no_label(tmp_path):
     nx.write_gexf(G, path := tmp_path / "a.gexf")
     assert labels_of(read_graph(path)) == {str(v): c for v, c in labels_of(G).items()}
     assert classify(read_graph(path)).classes == ["a", "b"]
+
+
+def test_gexf_values_need_not_be_of_the_type_that_networkx_declares(tmp_path):
+    G = nx.path_graph(4)
+    values = [True, 2.5, "x", 3]
+    nx.set_node_attributes(G, dict(enumerate(values)), "mixed")
+    nx.write_gexf(G, path := tmp_path / "a.gexf")
+    assert [value for _, value in read_graph(path).nodes(data="mixed")] == values
 
 
 def test_gexf_classes_that_are_named_like_nodes(tmp_path):

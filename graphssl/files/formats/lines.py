@@ -31,6 +31,7 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
 def read_pajek(source: Source) -> Contents:
     sections: list[tuple[list[str], list[Row]]] = []
     text = re.sub(r"(?m)^[ \t]*%.*", "", source.text())
+    text = re.sub(r'(?m)^ *(\d+)[ \t]+" *"(?!\S)', r"\1 \1", text)  # a blank name is the number
     for number, words in _rows(text, " "):
         title = words[0].lower()
         if title in (SECTIONS if sections else ["*vertices"]):
@@ -75,7 +76,7 @@ def _vertex(source: Source, row: Row) -> tuple[str, str, Attributes]:
     number, (node, *words) = row
     name, *rest = words or [node]
     if not node.isdecimal() or (rest and not _is_number(rest[0]) and rest[0] not in DRAWING):
-        raise source.error("a vertex needs its number, and a name in one pair of quotes.", number)
+        raise source.error("a vertex is a number, a name in quotes, and coordinates.", number)
     name = name.replace("&#34;", '"')  # as igraph writes it
     position = list(map(float, takewhile(_is_number, rest)))
     rest = rest[len(position) :]

@@ -15,7 +15,7 @@ from graphssl.files.source import Source
 
 SWELLING = 20  # bytes of memory for a byte of XML
 DIRECTIONS = "directed", "undirected", "mutual"
-NUMERIC = "byte", "short", "int", "integer", "long", "biginteger", "float", "double", "bigdecimal"
+SCALARS = "boolean", "byte", "short", "int", "integer", "long", "float", "double", "bigdecimal"
 
 
 def read_graphml(source: Source) -> Contents:
@@ -63,6 +63,8 @@ def read_gexf(source: Source) -> Contents:
     keys: dict[str, Attributes] = {"node": {}, "edge": {}}
     keys["edge"]["weight"] = {"title": "weight", "type": "double", "mode": None}  # Gephi omits it
     defaults: dict[str, Attributes] = {"node": {}, "edge": {}}
+    for key in root.iterfind(".//{*}attribute[@type='boolean']"):
+        key.set("type", "byte")  # so that it is decoded by `_scalar`, which takes any spelling
     for block in root.iterfind(".//{*}attributes"):
         block_keys, block_defaults = reader.find_gexf_attributes(block)
         keys[block.attrib["class"]] |= block_keys
@@ -91,7 +93,7 @@ def read_gexf(source: Source) -> Contents:
         # NetworkX writes an attribute named type in the place of the direction.
         direction = fields.pop("type") if fields.get("type") in DIRECTIONS else by_default
         if "weight" in fields:
-            fields["weight"] = _number(fields["weight"])
+            fields["weight"] = _scalar(fields["weight"])
         u, v = fields.pop("source"), fields.pop("target")
         edges.append((u, v, decoded(edge, "edge", fields)))
         directed &= direction == "directed"
@@ -122,13 +124,13 @@ def _with_fillers(source: Source, nodes: list[Element]) -> list[Element]:
     return [node for node in nodes if node.get("id") in fillers]
 
 
-def _number(text: Any) -> Any:
-    """NetworkX declares the first value's type, so the others may not be of it."""
+def _scalar(text: Any) -> Any:
+    """A number or a boolean, whichever was declared: NetworkX declares the first value's type."""
     for kind in int, float:
         with suppress(TypeError, ValueError):
             return kind(text)
-    return text or None
+    return {"true": True, "false": False, "": None}.get((text or "").strip().lower(), text)
 
 
 # How to decode each declared type. Any other is text.
-TYPES = defaultdict(lambda: lambda text: text, dict.fromkeys(NUMERIC, _number), boolean=bool)
+TYPES = defaultdict(lambda: lambda text: text, dict.fromkeys(SCALARS, _scalar))

@@ -38,9 +38,11 @@ def _for_networkx(token: re.Match[str]) -> str:
 
 def read_json(source: Source) -> Contents:
     data = json.loads(source.text())
+    data = data if isinstance(data, dict) else {}
     key = "links" if "links" in data else "edges"
-    if not isinstance(data, dict) or not {"nodes", key} <= data.keys():
-        raise source.error("node-link JSON needs the list nodes, and the list links or edges.")
+    for items in data.get("nodes"), data.get(key):
+        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+            raise source.error("node-link JSON needs lists of objects: nodes, and links or edges.")
     nodes = [(_tupled(node.pop("id", k)), node) for k, node in enumerate(data["nodes"])]
     links = [(_tupled(link.pop("source")), _tupled(link.pop("target")), link) for link in data[key]]
     if data.get("multigraph"):  # NetworkX numbers parallel edges

@@ -1,5 +1,6 @@
 """From the nodes and edges that a file lists to a NetworkX graph. Every format is checked here."""
 
+import shlex
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
@@ -132,5 +133,5 @@ def naming_advice(G: Any, names: Collection[str]) -> str:
     best = max(fits, key=fits.__getitem__, default=None)
     if best is None or fits[best] <= len(wanted.intersection(map(identity, G))):
         return ""
-    option = f"--node-column {best} (in Python, read_graph's node_column=)"
+    option = f"--node-column {shlex.quote(best)} (in Python, read_graph's node_column=)"
     return f"The graph's attribute {best!r} holds such names: give {option}."
