@@ -9,13 +9,12 @@ import numpy as np
 from scipy import sparse
 
 from graphssl._utils.errors import listing
-from graphssl.files.formulas import NUMBER
 from graphssl.files.source import Source
 
 MARKET = ".mtx", ".mm"
 MATRICES = *MARKET, ".npy", ".npz"
-VALUES = {"pattern": [], "integer": [r"-?\d++(\.0*)?"], "complex": [NUMBER, NUMBER]}
-VALUES["unsigned-integer"] = VALUES["integer"]
+INTEGER, REAL = r"-?[0-9]++(?:\.0*+)?+", r"-?[0-9]*+\.?+[0-9]*+(?:[eE][+-]?[0-9]++)?+"
+VALUES = {"pattern": [], "integer": [INTEGER], "unsigned-integer": [INTEGER], "complex": [REAL] * 2}
 
 
 def read_matrix(source: Source, key: str) -> Any:
@@ -46,21 +45,19 @@ def _read_market(source: Source) -> Any:
     text = source.text().rstrip() + "\n"
     rows, columns, entries, layout, field, symmetry = mminfo(BytesIO(text.encode()))
     source.require(64 * entries + 200 * max(rows, columns))
-    start = re.match(r"(\s*%.*\n)*\s*.*\n", text).end()  # type: ignore[union-attr]
-    header, body = text[:start], text[start:].replace("D", "E").replace("d", "e")  # from Fortran
+    header = re.split(r"(?m)(^[ \t]*[0-9].*\n)", text, maxsplit=1)  # the sizes end it
+    body = header.pop().replace("D", "E").replace("d", "e")  # Fortran's exponents
 
     # SciPy reads a number up to the first character that does not fit, and drops the line's rest.
-    cells = [r"\d++"] * 2 if layout == "coordinate" else []
-    cells += VALUES.get(field, [NUMBER])
-    entry = r"[ \t]++".join(cells)
-    if wrong := re.search(rf"\n(?![ \t]*+({entry}[ \t]*+)?$)(?P<line>.*)", "\n" + body, re.M):
-        line = header.count("\n") + body.count("\n", 0, wrong.start()) + 1
-        cause = (
-            f"{wrong['line']!r} is no entry of a '{layout} {field}' matrix, as its header has it."
-        )
-        raise source.error(cause, line)
+    indices = ["[0-9]++"] * 2 if layout == "coordinate" else []
+    entry = r"[ \t]++".join(indices + VALUES.get(field, [REAL]))
+    if wrong := re.search(rf"\n(?![ \t]*+(?:{entry}[ \t]*+)?$)(.*)", "\n" + body, re.MULTILINE):
+        line = header[0].count("\n") + body.count("\n", 0, wrong.start()) + 2
+        raise source.error(f"{wrong[1]!r} does not fit the header, '{layout} {field}'.", line)
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        M = mmread(BytesIO((header + body).encode()))  # a matrix or an array, by SciPy's version
+        M = mmread(
+            BytesIO("".join([*header, body]).encode())
+        )  # a matrix or an array, by SciPy's version
 
     if symmetry != "general" and sparse.issparse(M) and M.tocsr().nnz < M.nnz:
         raise source.error("it lists an entry twice. If it has both triangles, head it 'general'.")

@@ -60,9 +60,9 @@ def read_gexf(source: Source) -> Contents:
     reader = GEXFReader()
     root, reader.NS_GEXF = _parse(source)
     reader.NS_VIZ, reader.python_type, reader.timeformat = "*", TYPES, "string"
-    keys: dict[str, Attributes] = {"node": {}, "edge": {}}
+    keys: dict[str, Attributes] = defaultdict(dict)
     keys["edge"]["weight"] = {"title": "weight", "type": "double", "mode": None}  # Gephi omits it
-    defaults: dict[str, Attributes] = {"node": {}, "edge": {}}
+    defaults: dict[str, Attributes] = defaultdict(dict)
     for key in root.iterfind(".//{*}attribute[@type='boolean']"):
         key.set("type", "byte")  # so that it is decoded by `_scalar`, which takes any spelling
     for block in root.iterfind(".//{*}attributes"):
