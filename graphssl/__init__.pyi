@@ -13,6 +13,7 @@ from ._utils.arrays import Array as Array, on_host as on_host, row_sums as row_s
 from ._utils.errors import (
     FileWarning as FileWarning,
     InputError as InputError,
+    LabelWarning as LabelWarning,
     PluginError as PluginError,
     PluginWarning as PluginWarning,
     SolverError as SolverError,

@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from graphssl._utils.arrays import Array, Sparse, scaled, sources
 from graphssl._utils.errors import InputError
 from graphssl._utils.options import check_between, check_flag
+from graphssl._utils.scalars import is_table
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.inputs import undirected_on_host
 from graphssl.multilevel.scheme import laplacian as plain_laplacian
@@ -79,7 +80,7 @@ def cost(
 
 
 def _function(graph: AffinityGraph, f: Any, name: str) -> Array:
-    if hasattr(f, "columns"):
+    if is_table(f):
         f = dict(zip(f.index, f.to_numpy(), strict=True))
     if hasattr(f, "items"):
         f = dict(f.items())

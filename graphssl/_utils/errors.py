@@ -19,6 +19,10 @@ class UnreachedWarning(UserWarning):
     """No label reaches some nodes, so they have no class."""
 
 
+class LabelWarning(UserWarning):
+    """The labels were taken as given, and leave nothing to decide."""
+
+
 class FileWarning(UserWarning):
     """A file was read as it is written, which may not be what was meant."""
 

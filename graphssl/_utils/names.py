@@ -16,7 +16,7 @@ class FrozenList(list[Hashable]):
     __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return FrozenList, (list(self),)
+        return type(self), (list(self),)
 
 
 class Selection(Sequence[Hashable]):

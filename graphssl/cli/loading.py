@@ -138,7 +138,7 @@ class Job:
             labels = self.points.labels
         elif is_network(self.network):
             with Source(a.graph).parsing("labels"):
-                classes, rows, columns, _ = read_labels(
+                classes, rows, columns, *_ = read_labels(
                     a.label_attr or CLASSIFY.default("labels"), nodes, self.network, None
                 )
             labels = {nodes[i]: classes[j] for i, j in zip(rows, columns, strict=True)}

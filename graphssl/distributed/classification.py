@@ -14,6 +14,7 @@ from graphssl._utils.arrays import Array
 from graphssl._utils.errors import InputError
 from graphssl._utils.options import check_flag, check_share
 from graphssl._utils.progress import Progress
+from graphssl._utils.scalars import python_values
 from graphssl.distributed.blocks import NOBODY, Band, Blocks
 from graphssl.distributed.cluster import Cluster, Held
 from graphssl.distributed.edges import read_parts
@@ -25,7 +26,8 @@ from graphssl.inference.labelling import warn_unreached
 from graphssl.inference.report import Report
 from graphssl.inference.rowwise import RowView, finished_scores, stated_system
 from graphssl.inference.settings import Rule
-from graphssl.labels.reading import read_labels
+from graphssl.labels.reading import Labels, check_minus_one, read_labels
+from graphssl.labels.values import Unset, warn_if_all_labelled
 from graphssl.plugin.declarations import Direction
 from graphssl.plugin.registry import resolve
 from graphssl.plugin.wrapper import Plugin
@@ -42,7 +44,8 @@ def classify(
     min_confidence: float = 0.0,
     weight: Hashable | None = "weight",
     self_loops: bool = False,
-    unlabeled: object = None,
+    unlabeled: object = Unset.UNSET,
+    unknown: str = "error",
     dialect: Dialect | None = None,
     **options: Any,
 ) -> Any:
@@ -64,9 +67,10 @@ def classify(
     check_share("min_confidence", min_confidence)
     if not hasattr(labels, "items") or dask.is_dask_collection(labels):
         raise InputError("labels must be a mapping or a pandas Series from node to class.")
-    keys = list(labels.keys())
-    known = read_labels(labels, keys, unlabeled=unlabeled)
-    targets = np.eye(len(known.classes))[known.columns] if known.soft is None else known.soft
+    keys = list(dict.fromkeys(python_values(labels.keys())))
+    marker = None if unlabeled is Unset.UNSET else unlabeled  # the keys are not all the nodes
+    known = read_labels(labels, keys, None, marker, unknown)
+    targets = _targets(known)
     # A rule that cannot run here says so on two made-up rows, before any edge is read.
     two_rows = np.ones(2), np.array([0, -1]), np.zeros(2, int)
     stated_system(RowView(known.classes, *two_rows, targets, targets), **rule_call)
@@ -74,8 +78,12 @@ def classify(
     cluster = Cluster()
     blocks = Blocks(cluster, read_parts(edges, weight, dialect), self_loops)
     by_spelling = isinstance(edges, str | os.PathLike)
-    rows = _rows(blocks, [keys[k] for k in known.rows], by_spelling)
-    graph, views = _graph_and_views(blocks, rows, known.classes, targets)
+    row_of = _rows(blocks, [keys[k] for k in known.rows], by_spelling)
+    known = read_labels(labels, list(row_of), None, marker, unknown)  # of the nodes that are there
+    check_minus_one(known, blocks.starts[-1], unlabeled)
+    warn_if_all_labelled(len(known.rows), blocks.starts[-1], unlabeled)
+    rows = np.array(list(row_of.values()))[known.rows]
+    graph, views = _graph_and_views(blocks, rows, known.classes, _targets(known))
     solving = time.perf_counter()
     with Progress("solving") as progress:
         log = Log(progress)
@@ -94,6 +102,7 @@ def classify(
     frame.report = Report(
         plugin.name, options, solver, progress.steps, bound, converged, ended - started
     )
+    frame.report.ignored = known.ignored
     warn_unreached(graph.reached, "are not reached by any label")
     return frame
 
@@ -116,25 +125,26 @@ def _checked_rule(rule: Rule, options: dict[str, Any]) -> tuple[Plugin, dict[str
     return plugin, plugin.options(options)
 
 
-def _rows(blocks: Blocks, keys: list[Any], by_spelling: bool) -> Array:
-    """Names in a file have no type of their own, so there 7 and "7" are one."""
-    kind, names = str if blocks.kind is object else int, []
+def _targets(known: Labels) -> Array:
+    return np.eye(len(known.classes))[known.columns] if known.soft is None else known.soft
+
+
+def _rows(blocks: Blocks, keys: list[Any], by_spelling: bool) -> dict[Any, int]:
+    """The row of each key that is a node. Names in a file have no type, so there 7 is "7"."""
+    kind, name_of = str if blocks.kind is object else int, {}
     for key in keys:
-        name = None
         with suppress(ValueError, TypeError, OverflowError):
             if kind(key) == key or (by_spelling and str(kind(key)) == str(key)):
-                name = np.array([kind(key)], blocks.kind).tolist()[0]
-        if name is None:
-            raise InputError(
-                f"The labelled node {key!r} is not in the graph, whose nodes are of type "
-                f"{kind.__name__}."
-            )
-        names.append(name)
-    if (rows := blocks.rows_of(names)).min() < 0:
-        raise InputError(f"The labelled node {keys[rows.argmin()]!r} is not in the graph.")
-    if len(set(names)) < len(names):
+                name_of[key] = np.array([kind(key)], blocks.kind).tolist()[0]
+    if not name_of:
+        raise InputError(
+            f"The labelled node {keys[0]!r} is not in the graph, whose nodes are of type "
+            f"{kind.__name__}."
+        )
+    if len(set(name_of.values())) < len(name_of):
         raise InputError("A node is listed twice in the labels, as a number and as text.")
-    return rows
+    rows = blocks.rows_of(list(name_of.values())).tolist()
+    return {key: row for key, row in zip(name_of, rows, strict=True) if row >= 0}
 
 
 def _graph_and_views(

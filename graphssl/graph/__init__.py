@@ -2,6 +2,7 @@
 
 affinity    AffinityGraph, which every rule and solver works on
 traversal   components, reachability and bandwidth, by breadth-first search
+nodes       checks on the names and their order
 matrices    from a sparse matrix; every graph is checked here
 networks    from a NetworkX graph
 inputs      from whichever of these the user gave

@@ -11,6 +11,7 @@ from graphssl._utils.errors import InputError
 from graphssl._utils.memory import require_memory
 from graphssl._utils.options import check_flag
 from graphssl.graph.affinity import AffinityGraph
+from graphssl.graph.nodes import listed_nodes
 
 MOST_ENTRIES = 2**31 - 2  # SciPy's graph routines index with int32
 HEAVIEST = 1e300  # leaves room to add a shift to a degree
@@ -75,8 +76,8 @@ def _check_matrix(W: Sparse) -> None:
 def _node_names(nodes: Sequence[Hashable] | None, n: int) -> Sequence[Hashable]:
     if nodes is None:
         return range(n)
-    names = list(nodes)
-    if len(names) != n or len(set(names)) != n:
+    names = listed_nodes(nodes)
+    if len(names) != n:
         raise InputError(f"nodes= must hold {n:,} different names, one for each row.")
     return names
 

@@ -24,6 +24,7 @@ from graphssl._utils.errors import InputError, listing
 from graphssl._utils.options import check_flag
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.matrices import assemble, bad_weight, clean
+from graphssl.graph.nodes import ArrivalOrder, check_named
 
 BATCH = 256  # rows
 Row = Mapping[Hashable, Any]
@@ -38,9 +39,10 @@ def is_network(G: object) -> bool:
 def read_network(G: Any, weight: Hashable | None, self_loops: bool) -> AffinityGraph:
     """The graph's own weights. Parallel edges add, and a missing weight is 1."""
     check_flag("self_loops", self_loops)
-    nodes = list(G)
+    nodes = ArrivalOrder(G)
     if not nodes:
         raise InputError("The graph has no nodes.")
+    check_named(nodes)
     _check_attribute(G, weight)
     reader = _Reader(G, nodes, weight)
 

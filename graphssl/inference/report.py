@@ -24,6 +24,7 @@ class Report:
             when a rule runs its own iteration and does not say.
         search: How the neighbours of points were found.
         notes: All that the rule noted.
+        ignored: How many labels `unknown="ignore"` left out, as their nodes are not in the graph.
     """
 
     rule: str
@@ -35,6 +36,7 @@ class Report:
     seconds: float = 0.0
     search: str | None = None
     notes: dict[str, Any] = field(default_factory=dict)
+    ignored: int = 0
 
     def __str__(self) -> str:
         chosen = {name: value for name, value in self.options.items() if value is not None}
@@ -49,6 +51,8 @@ class Report:
         text += f"{CONVERGENCE[self.converged]}, {self.seconds:.3f} s"
         if self.search:
             text += f"; neighbours: {self.search}"
+        if self.ignored:
+            text += f"; labels of unknown nodes left out: {self.ignored:,}"
         return text
 
 

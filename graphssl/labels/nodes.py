@@ -14,7 +14,8 @@ UNINDEXED = " The table's index is only its row numbers: use set_index with the 
 def rows_of(names: list[Any], nodes: Sequence[Hashable], role: str) -> Array:
     """The row of each named node. `role` describes them in an error, as in "the labelled node"."""
     rows = find_rows(names, nodes)
-    check_rows(rows, names, nodes, role)
+    if strangers := [name for name, row in zip(names, rows.tolist(), strict=True) if row < 0]:
+        raise InputError(unknown_nodes(strangers, nodes, role))
     return rows
 
 
@@ -29,17 +30,6 @@ def find_rows(names: list[Any], nodes: Sequence[Hashable]) -> Array:
     return np.array([row_of.get(name, -1) for name in names], np.intp)
 
 
-def check_rows(rows: Array, names: list[Any], nodes: Sequence[Hashable], role: str) -> None:
-    """Refuse a name that was not found, and a node that is named twice."""
-    if not len(rows):
-        return
-    if unknown := int((rows < 0).sum()):
-        raise _unknown_node(names[rows.argmin()], unknown, nodes, role)
-    counts = np.bincount(rows)
-    if counts.max() > 1:
-        raise InputError(f"Node {nodes[int(counts.argmax())]!r} is listed twice in the labels.")
-
-
 def node_attributes(G: Any) -> set[Hashable]:
     return set().union(*G.nodes.values())
 
@@ -48,9 +38,11 @@ def _are_integers(names: list[Any]) -> bool:
     return all(issubclass(kind, int | np.integer) for kind in set(map(type, names)))
 
 
-def _unknown_node(name: object, count: int, nodes: Iterable[Hashable], role: str) -> InputError:
+def unknown_nodes(names: list[Any], nodes: Iterable[Hashable], role: str) -> str:
+    """The message for names that are not among the nodes."""
+    name, count = names[0], len(names)
     message = f"The {role} node {name!r} is not in the graph"
-    message += f" (nor are {count - 1:,} more)." if count > 1 else "."
+    message += f" (nor are {count - 1:,} more, {count:,} in all)." if count > 1 else " (1 in all)."
     for node in nodes:
         if str(node) == str(name).strip():  # as when 7 was read from a file as "7"
             message += (
@@ -58,4 +50,4 @@ def _unknown_node(name: object, count: int, nodes: Iterable[Hashable], role: str
                 f"the {role} node is of type {type(name).__name__}."
             )
             break
-    return InputError(message)
+    return message

@@ -1,7 +1,6 @@
 """From the labels as a user gives them to classes, and a column for each labelled row."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from enum import Enum
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -11,13 +10,7 @@ from graphssl._utils.arrays import Array
 from graphssl._utils.errors import InputError, listing
 from graphssl.labels.forms import entries
 from graphssl.labels.nodes import node_attributes
-from graphssl.labels.values import hashable, in_order, missing
-
-
-class Unset(Enum):
-    """The default of `unlabeled=`, where None has a meaning of its own."""
-
-    UNSET = "unset"
+from graphssl.labels.values import Unset, hashable, in_order, markers_of, missing
 
 
 class NoLabels(InputError):
@@ -25,38 +18,44 @@ class NoLabels(InputError):
 
 
 class Labels(NamedTuple):
-    """As in `Seeds`."""
+    """As in `Seeds`. `ignored` counts the labels of nodes that are not in the graph."""
 
     classes: list[Hashable]
     rows: Array
     columns: Array
     soft: Array | None = None
+    ignored: int = 0
 
 
 def read_labels(
-    labels: Any, nodes: Sequence[Hashable], G: Any = None, unlabeled: object = Unset.UNSET
+    labels: Any,
+    nodes: Sequence[Hashable],
+    G: Any = None,
+    unlabeled: object = Unset.UNSET,
+    unknown: str = "error",
 ) -> Labels:
-    if not isinstance(unlabeled, Hashable):
-        raise InputError(f"unlabeled must be one value, such as -1 or '?', not {unlabeled!r}.")
-    markers = {unlabeled}
-    rows, given = entries(labels, nodes, G, markers)
+    markers = markers_of(unlabeled, labels)
+    rows, given, ignored = entries(labels, nodes, G, markers, unknown)
     if isinstance(given, list) and any(issubclass(kind, Mapping) for kind in set(map(type, given))):
-        return _soft_labels(rows, given, nodes, markers)
-    if isinstance(labels, np.ndarray) and labels.dtype.kind == "U":
-        markers |= {"nan", str(unlabeled)}  # what NumPy makes of them in an array of strings
-    found = _hard_labels(rows, given, nodes, markers)
+        return _soft_labels(rows, given, nodes, markers)._replace(ignored=ignored)
+    found = _hard_labels(rows, given, nodes, markers)._replace(ignored=ignored)
 
     if isinstance(labels, str) and are_names(len(found.classes), len(nodes)):
         raise InputError(
             f"By the attribute {labels!r}, nearly every node has a class of its own, so it "
             f"probably holds names. Other attributes: {listing(node_attributes(G) - {labels})}."
         )
-    if len(found.rows) == len(nodes) and unlabeled is Unset.UNSET and -1 in set(found.classes):
+    check_minus_one(found, len(nodes), unlabeled)
+    return found
+
+
+def check_minus_one(labels: Labels, nodes: int, unlabeled: object) -> None:
+    """-1 marks the unlabelled in scikit-learn, and is a class in the papers."""
+    if len(labels.rows) == nodes and unlabeled is Unset.UNSET and -1 in set(labels.classes):
         raise InputError(
             "Every node has a label, and some are -1, which is ambiguous. Pass unlabeled=-1 "
             "if -1 marks the unlabelled nodes, or unlabeled=None if it is a class."
         )
-    return found
 
 
 def are_names(classes: int, nodes: int) -> bool:

@@ -10,6 +10,7 @@ from graphssl._utils.errors import InputError
 from graphssl._utils.names import FrozenList, Selection
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.inputs import undirected_on_host
+from graphssl.graph.nodes import check_one_order
 from graphssl.labels.nodes import rows_of
 from graphssl.multilevel.scheme import Scheme, laplacian, product, project
 from graphssl.plugin.registry import NameOrFunction
@@ -121,6 +122,7 @@ def coarsen(
     kept = np.zeros(len(graph), bool)
     names = list(keep.keys() if hasattr(keep, "keys") else keep)
     if len(names) == len(graph) and all(isinstance(name, bool | np.bool_) for name in names):
+        check_one_order(graph.nodes, "keep", "Pass the nodes to keep, in place of a mask.")
         kept[:] = names
     else:
         kept[rows_of(list(dict.fromkeys(names)), graph.nodes, "kept")] = True

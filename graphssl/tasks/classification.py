@@ -10,7 +10,8 @@ from graphssl.inference.labelling import warn_unreached
 from graphssl.inference.problem import Problem
 from graphssl.inference.result import Result
 from graphssl.inference.settings import Rule, RuleSettings
-from graphssl.labels.reading import Unset, read_labels
+from graphssl.labels.reading import read_labels
+from graphssl.labels.values import Unset, warn_if_all_labelled
 from graphssl.solvers.choice import SolverChoice
 
 
@@ -26,6 +27,7 @@ def classify(
     weight: Hashable | None = "weight",
     self_loops: bool = False,
     unlabeled: object = Unset.UNSET,
+    unknown: str = "error",
     **options: Any,
 ) -> Result:
     """Give every node that a label reaches the class that the rule's exact solution gives it.
@@ -44,6 +46,7 @@ def classify(
         weight: The edge attribute that holds the weights, or None to count every edge as 1.
         self_loops: Keep self-loops, which are otherwise dropped.
         unlabeled: One more value that marks an unlabelled node, such as -1.
+        unknown: "error", or "ignore" to leave out the labels of nodes that are not in the graph.
         **options: The rule's own, such as `alpha`.
 
     Raises:
@@ -58,9 +61,11 @@ def classify(
     settings = RuleSettings.checked(G, rule, solver, options | {"features": features})
     check_share("min_confidence", min_confidence)
     given = as_graph(G, weight, self_loops, gpu=settings.on_gpu)
-    known = read_labels(labels, given.nodes, G, unlabeled)
+    known = read_labels(labels, given.nodes, G, unlabeled, unknown)
+    warn_if_all_labelled(len(known.rows), len(given), unlabeled)
     problem = Problem.posed(settings, G, given, known, priors)
     result = Result(problem, problem.answer(), min_confidence)
+    result.report.ignored = known.ignored
     result.report.seconds = time.perf_counter() - started
     warn_unreached(result.reached, "are not reached by any label")
     return result

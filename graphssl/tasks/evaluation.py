@@ -13,7 +13,8 @@ from graphssl._utils.summary import Summary
 from graphssl.graph.inputs import as_graph
 from graphssl.inference.problem import Problem
 from graphssl.inference.settings import Rule, RuleSettings
-from graphssl.labels.reading import Unset, read_labels
+from graphssl.labels.reading import read_labels
+from graphssl.labels.values import Unset
 from graphssl.plugin.registry import resolve
 
 RULES = "auto", "centred", "consistency", "harmonic", "poisson"
@@ -82,6 +83,7 @@ def evaluate(
     weight: Hashable | None = "weight",
     self_loops: bool = False,
     unlabeled: object = Unset.UNSET,
+    unknown: str = "error",
     **options: Any,
 ) -> Evaluation:
     """Hide the labels a fold at a time, and see how many of them each rule gets back.
@@ -109,7 +111,7 @@ def evaluate(
             call.setdefault("features", features)
     settings = {name: _settings(G, call) for name, call in calls.items()}
     given = as_graph(G, weight, self_loops)
-    known = read_labels(labels, given.nodes, G, unlabeled)
+    known = read_labels(labels, given.nodes, G, unlabeled, unknown)
     sizes = np.bincount(on_host(known.columns))
     if sizes.max() < 2:
         raise InputError("No class has two labels, so none can be hidden and got back.")

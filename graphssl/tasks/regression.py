@@ -17,9 +17,9 @@ from graphssl.inference.problem import Problem
 from graphssl.inference.report import Report
 from graphssl.inference.result import Result
 from graphssl.inference.settings import Rule, RuleSettings
-from graphssl.labels.forms import entries
+from graphssl.labels.forms import Entries, entries
 from graphssl.labels.reading import Labels
-from graphssl.labels.values import missing
+from graphssl.labels.values import Unset, markers_of, missing, warn_if_all_labelled
 from graphssl.solvers.choice import SolverChoice
 
 ACCURACY = 1e-3  # of a mean, as a share of its values' distance from the origin
@@ -60,6 +60,8 @@ def regress(
     solver: SolverChoice = "auto",
     weight: Hashable | None = "weight",
     self_loops: bool = False,
+    unlabeled: object = Unset.UNSET,
+    unknown: str = "error",
     **options: Any,
 ) -> Regression:
     """Give each node a weighted mean of the known values, of any sign.
@@ -75,9 +77,13 @@ def regress(
     if not settings.plugin.declared("linear", True):
         raise _no_mean(settings, "is not linear in the labels")
     given = as_graph(G, weight, self_loops, gpu=settings.on_gpu)
-    rows, known = _read(values, given.nodes, G)
+    markers = markers_of(unlabeled, values)
+    found = entries(values, given.nodes, G, markers, unknown)
+    rows, known = _real_values(found, given.nodes, markers)
+    warn_if_all_labelled(len(rows), len(given), unlabeled, "value")
     result, array = _weighted_means(settings, G, given, rows, known)
     array[rows] = known
+    result.report.ignored = found.ignored
     warn_unreached(result.reached, "are not reached by any value")
     return Regression(result, array)
 
@@ -144,10 +150,15 @@ def _no_mean(settings: RuleSettings, cause: str) -> InputError:
     )
 
 
-def _read(values: Any, nodes: Sequence[Hashable], G: Any) -> tuple[Array, Array]:
-    rows, given = map(on_host, entries(values, nodes, G))
-    if isinstance(given, list):
-        kept = [k for k, value in enumerate(given) if not missing(value)]
+def _real_values(
+    found: Entries, nodes: Sequence[Hashable], markers: set[Hashable]
+) -> tuple[Array, Array]:
+    rows, given = on_host(found.rows), on_host(found.values)
+    if not isinstance(given, list):
+        marked = np.isin(given, np.array([m for m in markers if isinstance(m, Real)]))
+        rows, given = rows[~marked], given[~marked]
+    else:
+        kept = [k for k, value in enumerate(given) if not missing(value, markers)]
         rows, given = rows[kept], [given[k] for k in kept]
         for row, value in zip(rows.tolist(), given, strict=True):
             if not isinstance(value, Real | np.bool_):

@@ -12,7 +12,8 @@ from graphssl.graph.inputs import undirected_on_host
 from graphssl.inference.problem import Problem
 from graphssl.inference.settings import RuleSettings
 from graphssl.labels.decision import probabilities
-from graphssl.labels.reading import NoLabels, Unset, read_labels
+from graphssl.labels.reading import NoLabels, read_labels
+from graphssl.labels.values import Unset, warn_if_all_labelled
 from graphssl.solvers.solve import solving
 from graphssl.solvers.workspace import Workspace
 
@@ -29,6 +30,7 @@ def suggest(
     *,
     weight: Hashable | None = "weight",
     unlabeled: object = Unset.UNSET,
+    unknown: str = "error",
 ) -> list[Hashable]:
     """The unlabelled nodes whose labels would tell the most, best first.
 
@@ -42,7 +44,8 @@ def suggest(
     check_count("count", count)
     graph = undirected_on_host(G, weight)
     workspace = Workspace(graph)  # the two solves share an ordering and a hierarchy
-    labelled, doubt = _known(G, workspace, labels, unlabeled)
+    labelled, doubt = _known(G, workspace, labels, unlabeled, unknown)
+    warn_if_all_labelled(len(labelled), len(graph), unlabeled)
     unlabelled = np.setdiff1d(np.arange(len(graph)), labelled)
     count = min(count, len(unlabelled))
     if not count:
@@ -98,12 +101,14 @@ def _facility_location(
     return chosen
 
 
-def _known(G: Any, workspace: Workspace, labels: Any, unlabeled: object) -> tuple[Array, Array]:
+def _known(
+    G: Any, workspace: Workspace, labels: Any, unlabeled: object, unknown: str
+) -> tuple[Array, Array]:
     """The labelled rows, and for each node how much it would matter to learn its class."""
     graph = workspace.solver.graph
     doubt = np.ones(len(graph))
     try:
-        known = read_labels({} if labels is None else labels, graph.nodes, G, unlabeled)
+        known = read_labels({} if labels is None else labels, graph.nodes, G, unlabeled, unknown)
     except NoLabels:
         return np.empty(0, np.intp), doubt
     if len(known.classes) > 1:

@@ -42,9 +42,8 @@ class Case:
         return mask
 
     @property
-    def features(self) -> Array | None:
-        """The rows of X, in the order of G's nodes."""
-        return None if self.X is None else self.X[list(self.G)]
+    def features(self) -> dict[int, Array] | None:
+        return None if self.X is None else {node: self.X[node] for node in self.G}
 
     @property
     def rows(self) -> Array:

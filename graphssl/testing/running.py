@@ -37,7 +37,9 @@ def run(plugin: Plugin, case: Case) -> Array:
 
 
 def classified(rule: Plugin, case: Case) -> Result:
-    return classify(case.G, case.labels, rule=rule, features=case.features, self_loops=True)
+    return classify(
+        case.G, case.labels, rule=rule, features=case.features, self_loops=True, unlabeled=None
+    )
 
 
 def intercepted(plugin: Plugin, substitute: Callable[..., Any]) -> Plugin:

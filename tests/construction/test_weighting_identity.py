@@ -36,5 +36,5 @@ def test_another_function_called_auto_gets_the_points_as_they_are():
 @pytest.mark.parametrize("form", [AUTO, AUTO.function])
 def test_the_estimator_knows_its_default_in_any_form(form):
     W = np.eye(4, k=1) + np.eye(4, k=-1)
-    model = GraphClassifier(metric="precomputed", weighting=form).fit(W, [0, -1, -1, 1])
+    model = GraphClassifier(metric="affinity", weighting=form).fit(W, [0, -1, -1, 1])
     assert model.transduction_.tolist() == [0, 0, 1, 1]

@@ -63,6 +63,20 @@ def assert_as_on_one_machine(found, G, labels, **options):
     ] == []
 
 
+def test_labels_are_read_as_on_one_machine():
+    frame = dd.from_pandas(PATH, 2)
+    labels = pd.Series(["a", "a", "b", "c", "c"], index=[0, 0, 3, 9, "x"])
+    with pytest.raises(InputError, match=r"2 in all.*unknown="):
+        classify(frame, labels)
+    found = classify(frame, labels, unknown="ignore")
+    assert found.report.ignored == 2
+    assert_as_on_one_machine(found, nx.path_graph(4), {0: "a", 3: "b"})
+    with pytest.raises(InputError, match="unlabeled=-1"):
+        classify(frame, dict(enumerate([0, -1, -1, 1])))
+    with pytest.warns(graphssl.LabelWarning):
+        classify(frame, dict(enumerate([1, 0, 0, 2])))
+
+
 @given(problems(decades=3), st.sampled_from(RULES), st.integers(1, 4), st.booleans(), st.booleans())
 def test_any_graph_however_it_is_cut(monkeypatch, problem, rule, parts, named, loops):
     G, labels = problem

@@ -20,7 +20,8 @@ def blocks(mixing, n=1200, degree=10):
     c = len(mixing)
     chances = mixing / mixing.sum(axis=1).mean() * degree * c / n
     G = nx.stochastic_block_model([n // c] * c, chances.tolist(), seed=1, sparse=True)
-    return graphssl.from_networkx(G), np.repeat(range(c), n // c)
+    W = nx.to_scipy_sparse_array(G)  # whose rows go block by block, though the ids may not
+    return graphssl.from_matrix(W), np.repeat(range(c), n // c)
 
 
 def words(y, seed=0, purity=0.5):

@@ -53,7 +53,7 @@ def test_features_reach_a_network_in_every_form(weighting):
 @pytest.mark.parametrize("weighting", ALL)
 @pytest.mark.parametrize("G", [nx.empty_graph(34), nx.DiGraph(KARATE.edges), nx.star_graph(33)])
 def test_graphs_of_any_shape(weighting, G):
-    W = from_networkx(G, weighting=weighting, features=abs(X)).weights
+    W = from_networkx(G, weighting=weighting, features=dict(zip(G, abs(X), strict=True))).weights
     assert not W.toarray()[nx.to_numpy_array(G) == 0].any()
     np.testing.assert_array_equal(W.sum(axis=1) > 0, nx.to_numpy_array(G).any(axis=1))
 

@@ -8,7 +8,9 @@ from scipy.sparse import csr_array, issparse, vstack
 
 from graphssl._utils.arrays import Array, frozen, on_gpu, row_sums, sources
 from graphssl._utils.errors import InputError, listing
+from graphssl._utils.scalars import is_table
 from graphssl.graph.matrices import in_native_byte_order
+from graphssl.graph.nodes import check_named
 
 Features: TypeAlias = Any  # n x d: a row-major float array, or a CSR array
 METRICS = "euclidean", "cosine"
@@ -29,7 +31,7 @@ def read_features(
     Under the cosine metric the rows have length 1, or 0.
     """
     columns = None
-    if hasattr(X, "columns"):
+    if is_table(X):
         if hasattr(X, "index") and nodes is None:
             nodes = index_of(X)
         X, columns = _from_frame(X), list(X.columns)
@@ -59,7 +61,9 @@ def index_of(table: Any) -> list[Hashable]:
     if not table.index.is_unique:
         name = table.index[table.index.duplicated()].tolist()[0]
         raise InputError(f"The index names the nodes, and it holds {name!r} more than once.")
-    return list(table.index.tolist())
+    names: list[Hashable] = table.index.tolist()
+    check_named(names)
+    return names
 
 
 def _from_frame(table: Any) -> Any:

@@ -9,8 +9,10 @@ from scipy.sparse import csr_array, issparse, vstack
 
 from graphssl._utils.arrays import on_host
 from graphssl._utils.errors import InputError, listing
+from graphssl._utils.scalars import is_table
 from graphssl.construction.features.matrix import Features, index_of, read_features
 from graphssl.graph.networks import is_network
+from graphssl.graph.nodes import check_one_order
 from graphssl.labels.nodes import UNINDEXED, node_attributes
 from graphssl.labels.values import missing
 
@@ -33,10 +35,10 @@ def node_features(features: Any, nodes: Sequence[Hashable], G: Any) -> Features:
             if node not in known:
                 numbered = named and known == set(range(len(known)))
                 raise InputError(f"Node {node!r} has no features.{UNINDEXED * numbered}")
-        if hasattr(features, "columns") and features.shape[1] > 1:
+        if is_table(features) and features.shape[1] > 1:
             features = features.reindex(nodes)
         else:
-            column = features.iloc[:, 0] if hasattr(features, "columns") else features
+            column = features.iloc[:, 0] if is_table(features) else features
             rows = list(map(dict(column.items()).__getitem__, nodes))
             if any(map(_is_words, rows)) and all(_is_words(r) or _is_blank(r) for r in rows):
                 features = _counted([row if _is_words(row) else "" for row in rows])
@@ -46,6 +48,8 @@ def node_features(features: Any, nodes: Sequence[Hashable], G: Any) -> Features:
                 features = vstack([row.reshape(1, -1) for row in rows])
             else:
                 raise InputError("The nodes' sparse features must all have one length.")
+    else:
+        check_one_order(nodes, "features")
     return read_features(on_host(features), "euclidean", nodes)[0]
 
 

@@ -20,7 +20,8 @@ from graphssl.construction.points.search import check_search
 from graphssl.construction.points.space import Space
 from graphssl.construction.weighting import is_auto, weighted_graph
 from graphssl.graph.affinity import AffinityGraph
-from graphssl.labels.reading import Unset
+from graphssl.graph.nodes import listed_nodes
+from graphssl.labels.values import Unset
 from graphssl.plugin.registry import resolve
 
 
@@ -68,8 +69,7 @@ def from_points(
         denoise = bool(denoise)
     elif denoise is not None:
         check_count("denoise", denoise, 1)
-    if nodes is not None and len(set(nodes := list(nodes))) < len(nodes):
-        raise InputError("nodes= must hold different names.")
+    nodes = None if nodes is None else listed_nodes(nodes)
     given, nodes, columns = read_features(X, metric, nodes)
     if not usable(given, metric).any():
         raise InputError("Every row is 0, so none has a direction for the cosine metric.")

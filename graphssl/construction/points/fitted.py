@@ -66,18 +66,7 @@ class Fitted:
         falls with the square of the distance.
         """
         fitted, new = self.links, self.neighbourhood.links(Q)
-        # The plugin sees a small graph: the fitted points that are used, and then the new ones.
-        used, target = np.unique(new.target, return_inverse=True)
-        X: Features = fitted.features
-        links = Links(
-            np.concatenate([zeros(used, len(used), dtype=np.int32), new.indptr]),
-            target.astype(np.int32),
-            distance=new.distance,
-            features=stacked(X[used], Q),
-            metric=fitted.metric,
-            known_scale=fitted.local_scale[used],
-            memory=fitted.memory,
-        )
+        used, links = beside_fitted(fitted, new, Q)
         weights = weigh([*used.tolist(), *nodes], links, self.plugin, self.options)
         source, count = repeated(new.indptr), len(nodes)
         nearest = zeros(weights, count) + np.inf
@@ -88,3 +77,22 @@ class Fitted:
             np.minimum.at(nearest, source[edges.span], ratio)
         power = 1 if fitted.metric == "cosine" else 2  # 1 - cos is a square already
         return source, new.target, weights, np.maximum(nearest, 1) ** -power
+
+
+def beside_fitted(fitted: Links, new: Links, Q: Features | None) -> tuple[Array, Links]:
+    """The small graph that a plugin sees: the fitted points that are used, and then the new ones.
+
+    Returns:
+        The rows of those fitted points, and the new points' links in that graph.
+    """
+    used, target = np.unique(new.target, return_inverse=True)
+    X = fitted.features
+    return used, Links(
+        np.concatenate([zeros(used, len(used), dtype=np.int32), new.indptr]),
+        target.astype(np.int32),
+        distance=new.distance,
+        features=None if X is None else stacked(X[used], Q),
+        metric=fitted.metric,
+        known_scale=fitted.local_scale[used],
+        memory=fitted.memory,
+    )
