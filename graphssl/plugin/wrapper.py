@@ -26,7 +26,7 @@ RESERVED = {
     "weighting": "G X k radius neighbors nodes metric weighting rescale denoise search weight "
     "features self_loops",
     "propagation": "G labels values rule rules folds priors min_confidence solver weight "
-    "self_loops unlabeled",
+    "self_loops unlabeled unknown",
     "coarsening": LEVELS,
     "interpolation": LEVELS,
 }
