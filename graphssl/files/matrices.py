@@ -22,6 +22,8 @@ def read_matrix(source: Source, key: str) -> Any:
     if source.suffix in MARKET:
         with source.parsing("Matrix Market"):
             return _read_market(source)
+    if source.zipped:
+        raise source.error("NumPy's files cannot be read compressed. Unpack it first.")
     with source.parsing("NumPy arrays"):
         if source.suffix == ".npy":
             mapped = np.load(source.path, mmap_mode="r", allow_pickle=False)

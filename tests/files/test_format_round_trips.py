@@ -17,7 +17,21 @@ from graphssl import InputError, classify
 from graphssl.files import read_graph, write_result
 
 WRITTEN = pytest.mark.parametrize("suffix", ["graphml", "gexf"])
-ODD_NAMES = ["007", "7", "7.0", "1e+05", "NA", "O'Brien", "New York", "#a", "%a", "*a", "a:", "é"]
+ODD_NAMES = [
+    "007",
+    "7",
+    "7.0",
+    "1e+05",
+    "NA",
+    "nan",
+    "O'Brien",
+    "New York",
+    "#a",
+    "%a",
+    "*a",
+    "a:",
+    "é",
+]
 # Those that mean something to a format, or to NetworkX.
 ODD_KEYS = ["id", "label", "type", "key", "start", "end", "pid", "viz", "parents", "spells", "a:b"]
 
@@ -88,8 +102,9 @@ def test_what_networkx_writes_is_the_same_graph_or_refused(tmp_path, suffix, dat
     SAVE[suffix](G, path := tmp_path / f"a.{suffix}")
     try:
         H = read_graph(path, directed=G.is_directed() if suffix == "adjlist" else None)
-    except InputError:
-        assert suffix == "adjlist"
+    except InputError as error:
+        refusal = str(error)
+        assert suffix == "adjlist" or ("nan" in G and "--names exact" in refusal)
         return
     kept = set() if suffix == "adjlist" else {"weight"}
     assert (list(H), edges(H, kept.__contains__)) == (list(G), edges(G, kept.__contains__))

@@ -126,6 +126,7 @@ READ = [
     ("sif", "1 pp 2 3\n1 pp 2\n1 pd 2\n4\n", {"12": 2, "13": 1}),
     ("sif", "a b\tbinds to\tc\td\t\r\n", {"a bc": 1, "a bd": 1}),
     ("adjlist", "#-c\n# GMT Mon\n# \n1 2 3\n2 3\n3\n", {"12": 1, "13": 1, "23": 1}),
+    ("sif", "Source\tInteraction\tTarget\na\tpp\tb\n", {"ab": 1}),
     ("adjlist", "1 2 3\n2 1\n\n3 1\n", {"12": 1, "13": 1}),
     ("adjlist", "1, 2, 2\n2,,\n", {"12": 2}),
     ("mtx", market("coordinate real general", "2 2 1\n1 2 1.5D+03\n"), {"12": 1500}),
@@ -164,7 +165,11 @@ REFUSED = [
     ("sif", "a,pp,b\n", "--delimiter"),
     ("sif", "1 pp 2.0\n2 pp 3\n", "'2' and '2.0' may be the same"),
     ("adjlist", "1\t2 3\n", "--delimiter"),
-    ("adjlist", "1: 2 3\n", "line 1: only a separator"),
+    ("adjlist", "1: 2 3\n", "line 1: a row may hold only"),
+    ("adjlist", "a 1\nb {'weight': 2}\nb 0\n", "line 2: a row may hold only"),
+    ("adjlist", "b NA\nc NA\n", "'NA' may mean no node.*--names exact"),
+    ("graphml", graphml(ABC + '<node id="nan"/>'), "'nan' may mean no node"),
+    ("npy.gz", "", "Unpack it"),
     ("adjlist", "a b\n#python a\n", "line 2: # may be"),
     ("mtx", market("coordinate real general", "2 2 1\n1 2 1,5\n"), "line 4: '1 2 1,5'"),
     ("mtx", market("coordinate real general", "2 2 1\n1 2.0 4\n"), "line 4"),
@@ -185,6 +190,7 @@ def test_a_bad_or_ambiguous_file_names_the_cause(read, suffix, text, message):
 def test_options_settle_what_a_list_cannot_say(read):
     assert weights(read("adjlist", "b a\n", directed=True)) == {"ba": 1}
     assert weights(read("adjlist", "a b\tc\n", dialect=Dialect(delimiter="\t"))) == {"a bc": 1}
+    assert weights(read("sif", "a pp nan\n", dialect=Dialect(names="exact"))) == {"anan": 1}
     merged = read("sif", "1 pp 2.0\n2 pd 3\n", dialect=Dialect(names="merged"))
     assert list(merged.edges(data="interaction")) == [("1", "2", "pp"), ("2", "3", "pd")]
     with pytest.raises(InputError, match="says itself whether it is directed"):

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import product, takewhile
 
-from graphssl.files.formats.networks import Attributes, Contents, Edge
+from graphssl.files.formats.networks import Attributes, Contents, Edge, refuse_missing
 from graphssl.files.formulas import NUMBER
-from graphssl.files.names import checked_names
+from graphssl.files.names import MISSING, checked_names
 from graphssl.files.source import Source
 
 Row = tuple[int, list[str]]  # a line's number, and its words
@@ -118,6 +118,8 @@ def read_sif(source: Source) -> Contents:
     kinds = {words[1] for _, words in rows if len(words) > 1}
     if not kinds:
         raise source.error("no row has a node, an interaction and another node. Give --delimiter.")
+    if [word.lower() for word in rows[0][1][::2]] == ["source", "target"]:
+        del rows[0]  # a header, as some databases write
     for number, words in rows:
         # A row with spaces among rows with tabs would pass for one node's name.
         if len(words) == 2 or (len(words) == 1 and kinds.intersection(words[0].split()[1:-1])):
@@ -130,22 +132,24 @@ def read_sif(source: Source) -> Contents:
 def read_adjacency_list(source: Source) -> Contents:
     """Rows of node and neighbours."""
     # The first comment that NetworkX writes, the program's name, has no space after its mark.
-    text = re.sub(r"(?m)\A#.*(?=\n# GMT)|^#( .*)?$", "", source.text())
+    text, by_networkx = re.subn(r"\A#.*(?=\n# GMT)", "", source.text())
+    text = re.sub(r"(?m)^#( .*)?$", "", text)
     rows = []
-    for number, (node, *neighbours) in _rows(text, _separator(source, text)):
+    for number, (node, *neighbours) in _rows(text, _separator(source, text, not by_networkx)):
         if node.startswith("#") or "#" in neighbours:
             raise source.error("# may be in a name, or start a comment. Remove it.", number)
-        if node.endswith(":") or ":" in neighbours or "->" in neighbours:
-            raise source.error("only a separator may follow a row's node.", number)
+        if node.endswith(":") or any(v in (":", "->") or v[0] == "{" for v in neighbours):
+            raise source.error("a row may hold only a node and its neighbours.", number)
         rows.append((node, neighbours))
     edges: list[Edge] = [(u, v, {}) for u, neighbours in rows for v in neighbours]
     names = [u for u, _ in rows] + [v for _, v, _ in edges]
     return _undeclared(source, names, edges)._replace(mirrored=True)
 
 
-def _separator(source: Source, text: str) -> str:
+def _separator(source: Source, text: str, typed: bool) -> str:
+    """In a file that may have been `typed`, a space after a comma is no second separator."""
     found = {mark for mark in "\t,;|" if mark in text}
-    if re.search(r"[^\s,] +\S", text):
+    if re.search(r"[^\s,] +\S" if typed else r"\S +\S", text):
         found.add(" ")
     if len(found) > 1 and not source.dialect.delimiter:
         raise source.error(f"any of {sorted(found)} may separate its nodes. Give --delimiter.")
@@ -155,4 +159,5 @@ def _separator(source: Source, text: str) -> str:
 def _undeclared(source: Source, names: Iterable[str], edges: list[Edge]) -> Contents:
     """Where a file has no list of its nodes, two spellings may be one node, as in an edge list."""
     nodes = dict.fromkeys(checked_names(source, list(dict.fromkeys(names))))
+    refuse_missing(source, MISSING & nodes.keys())
     return Contents([(node, {}) for node in nodes], edges, None)

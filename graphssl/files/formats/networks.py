@@ -66,7 +66,16 @@ def _names(source: Source, contents: Contents, column: str | None) -> dict[Any, 
             f"several nodes are named {listing(repeated)}. Give --node-column (in Python, "
             "node_column=) an attribute that tells them apart, such as id."
         )
+    # NetworkX saves a missing end of an edge as a node. In a result, such a name was meant.
+    if not any("confidence" in attributes for _, attributes in contents.nodes):
+        refuse_missing(source, {"nan", "<NA>"}.intersection(names))
     return dict(zip(ids, names, strict=True))
+
+
+def refuse_missing(source: Source, names: Collection[str]) -> None:
+    """A node that stands for missing values would join all the edges that lack an end."""
+    if names and source.dialect.names != "exact":
+        raise source.error(f"{listing(names)} may mean no node. If it is one, give --names exact.")
 
 
 def _name(value: Any) -> str:
