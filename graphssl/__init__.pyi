@@ -29,6 +29,7 @@ from .construction.points.building import from_points as from_points
 from .construction.weighting import from_networkx as from_networkx
 from .graph.affinity import AffinityGraph as AffinityGraph
 from .graph.matrices import from_matrix as from_matrix
+from .graph.tables.building import from_edges as from_edges
 from .inference.prediction import Prediction as Prediction
 from .inference.report import Report as Report
 from .inference.result import Result as Result

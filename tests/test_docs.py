@@ -56,6 +56,7 @@ def test_a_page_s_links_lead_somewhere(page):
         "classify",
         "cluster",
         "coarsen",
+        "from_edges",
         "from_matrix",
         "from_networkx",
         "from_points",

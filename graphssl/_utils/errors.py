@@ -7,6 +7,22 @@ class InputError(ValueError):
     """The graph, the points, the labels or an option cannot be used."""
 
 
+class RowError(InputError):
+    """One row of a table of edges is at fault. A reader of files can turn it into a line.
+
+    Attributes:
+        row: Its position, from 0.
+        fault: The end of a sentence about the edge, such as "has no target."
+    """
+
+    def __init__(self, row: int, fault: str) -> None:
+        super().__init__(row, fault)
+        self.row, self.fault = row, fault
+
+    def __str__(self) -> str:
+        return f"The edge in row {self.row} (counting from 0) {self.fault}"
+
+
 class PluginError(InputError):
     """A plugin failed to load, shares its name with another, or broke its contract."""
 

@@ -15,6 +15,11 @@ def is_null(value: Any) -> bool:
     return isinstance(differs, bool | np.bool_) and bool(differs)
 
 
+def is_blank(value: Any) -> bool:
+    """A null, or a text of nothing but spaces."""
+    return not value.strip() if isinstance(value, str) else is_null(value)
+
+
 def is_table(thing: object) -> bool:
     """The type is asked, since a Series offers its entries as attributes, under any name."""
     return hasattr(type(thing), "columns")

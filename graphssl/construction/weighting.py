@@ -1,6 +1,6 @@
 """Run a weighting plugin over a graph's edges."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -27,6 +27,8 @@ def from_networkx(
     weighting: str | Callable[..., Any] | None = None,
     features: Any = None,
     metric: str = "euclidean",
+    edge_type: Hashable | None = None,
+    type_weights: Mapping[Any, float] | None = None,
     self_loops: bool = False,
     **options: Any,
 ) -> AffinityGraph:
@@ -39,6 +41,8 @@ def from_networkx(
         features: For the weighting: a node attribute's name, a mapping or DataFrame by node, or
             an array or sparse matrix in node order.
         metric: "euclidean" or "cosine", for distances between features.
+        edge_type: The edge attribute that says which kind each edge is of.
+        type_weights: For each kind, a factor on its edges' weights.
         self_loops: Keep self-loops, which are otherwise dropped.
         **options: The weighting's own, such as `sigma`.
 
@@ -52,10 +56,10 @@ def from_networkx(
     if weighting is None:
         if unused := [*options, *["features"] * (features is not None)]:
             raise InputError(f"{listing(unused)} would go to a weighting, and none is given.")
-        return read_network(G, weight, self_loops)
+        return read_network(G, weight, self_loops, edge_type, type_weights)
     plugin = resolve("weighting", weighting)
     options = plugin.options(options)
-    graph = read_network(G, weight, self_loops)
+    graph = read_network(G, weight, self_loops, edge_type, type_weights)
     X = None if features is None else node_features(features, graph.nodes, G)
     return reweighted(graph, plugin, options, X, metric)
 

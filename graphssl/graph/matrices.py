@@ -56,7 +56,7 @@ def _check_matrix(W: Sparse) -> None:
             f"Expected a NetworkX graph, a sparse matrix or an AffinityGraph, not "
             f"{type(W).__name__}. Use graphssl.from_points(X) for points, "
             "scipy.sparse.csr_array(W) for a dense matrix of weights, "
-            "networkx.from_pandas_edgelist for a table of edges, and "
+            "graphssl.from_edges for a table of edges, and "
             "graphssl.files.read_graph for a file."
         )
     n = W.shape[0]
@@ -163,7 +163,7 @@ def clean(W: Sparse, nodes: Sequence[Hashable], self_loops: bool) -> Sparse:
         W.eliminate_zeros()
 
     if heaviest > HEAVIEST / MOST_ENTRIES:  # lighter weights cannot add up to that much
-        _check_degrees(W, nodes)
+        check_degrees(W, nodes)
     return W
 
 
@@ -181,7 +181,7 @@ def bad_weight(source: Hashable, target: Hashable, weight: object) -> InputError
     )
 
 
-def _check_degrees(W: Sparse, nodes: Sequence[Hashable]) -> None:
+def check_degrees(W: Sparse, nodes: Sequence[Hashable]) -> None:
     degrees = W @ np.ones_like(W.data, shape=len(nodes))
     if degrees.max() > HEAVIEST:
         node = nodes[int(degrees.argmax())]

@@ -23,6 +23,7 @@ from graphssl._utils.arrays import Array, Sparse
 from graphssl._utils.errors import InputError, listing
 from graphssl._utils.options import check_flag
 from graphssl.graph.affinity import AffinityGraph
+from graphssl.graph.edge_types import checked_type_weights, unnamed_type
 from graphssl.graph.matrices import assemble, bad_weight, clean
 from graphssl.graph.nodes import ArrivalOrder, check_named
 
@@ -36,15 +37,23 @@ def is_network(G: object) -> bool:
     return networkx is not None and isinstance(G, networkx.Graph)
 
 
-def read_network(G: Any, weight: Hashable | None, self_loops: bool) -> AffinityGraph:
+def read_network(
+    G: Any,
+    weight: Hashable | None,
+    self_loops: bool,
+    edge_type: Hashable | None = None,
+    type_weights: Any = None,
+) -> AffinityGraph:
     """The graph's own weights. Parallel edges add, and a missing weight is 1."""
     check_flag("self_loops", self_loops)
     nodes = ArrivalOrder(G)
     if not nodes:
         raise InputError("The graph has no nodes.")
     check_named(nodes)
-    _check_attribute(G, weight)
-    reader = _Reader(G, nodes, weight)
+    factors = checked_type_weights(edge_type, type_weights)
+    _check_attribute(G, "weight", weight)
+    _check_attribute(G, "edge_type", edge_type)
+    reader = _Reader(G, nodes, weight, edge_type, factors)
 
     if reader.has_unit_weights():
         W = reader.unit_weights()
@@ -58,25 +67,33 @@ def read_network(G: Any, weight: Hashable | None, self_loops: bool) -> AffinityG
     return AffinityGraph(nodes, W, reader.directed)
 
 
-def _check_attribute(G: Any, weight: Hashable | None) -> None:
+def _check_attribute(G: Any, option: str, name: Hashable | None) -> None:
     """Refuse a name that no edge has, which is likely to be misspelt."""
-    if not isinstance(weight, Hashable):
-        raise InputError(f"weight must be one edge attribute's name, or None, not {weight!r}.")
-    if weight in (None, "weight"):
+    if not isinstance(name, Hashable):
+        raise InputError(f"{option} must be one edge attribute's name, or None, not {name!r}.")
+    if name in (None, "weight"):
         return
-    if any(weight in attributes for *_, attributes in G.edges(data=True)):
+    if any(name in attributes for *_, attributes in G.edges(data=True)):
         return
-    names = {name for *_, attributes in G.edges(data=True) for name in attributes}
+    names = {other for *_, attributes in G.edges(data=True) for other in attributes}
     raise InputError(
-        f"No edge has the attribute {weight!r}. The edges' attributes are: {listing(names)}."
+        f"No edge has the attribute {name!r}. The edges' attributes are: {listing(names)}."
     )
 
 
 class _Reader:
     """Turns a graph's rows into a CSR matrix, which is not yet sorted or checked."""
 
-    def __init__(self, G: Any, nodes: list[Any], weight: Hashable | None) -> None:
+    def __init__(
+        self,
+        G: Any,
+        nodes: list[Any],
+        weight: Hashable | None,
+        edge_type: Hashable | None,
+        factors: dict[Hashable, float],
+    ) -> None:
         self.nodes, self.weight = nodes, weight
+        self.edge_type, self.factors = edge_type, factors
         self.directed: bool = G.is_directed()
         self.multigraph: bool = G.is_multigraph()
         self.numbering = _Numbering(nodes)
@@ -88,7 +105,7 @@ class _Reader:
     def has_unit_weights(self) -> bool:
         """Whether the neighbours alone give the matrix."""
         # A view's filter may show an undirected edge at one end only, which `weights` allows for.
-        if self.multigraph or self.is_view:
+        if self.multigraph or self.is_view or self.edge_type is not None:
             return False
         attributes = chain.from_iterable(map(_values, self.rows))
         return self.weight is None or not any(attributes)
@@ -125,6 +142,8 @@ class _Reader:
             source, target = np.repeat(source, parallel), np.repeat(target, parallel)
             edges = _joined(map(_values, edges))
         weights = self._edge_weights(edges, source, target)
+        if self.edge_type is not None:
+            weights = self._typed(weights, edges, source, target)
         return weights, target, np.bincount(source - start, minlength=len(rows))
 
     def _copied(self, row: Row) -> Row:
@@ -146,6 +165,19 @@ class _Reader:
             bad = next(edge for edge, value in enumerate(values) if _as_floats([value]) is None)
             raise bad_weight(self.nodes[source[bad]], self.nodes[target[bad]], values[bad])
         return weights
+
+    def _typed(self, weights: Array, edges: list[Any], source: Array, target: Array) -> Array:
+        """The weights, each times the factor of its edge's type."""
+        kinds = list(map(methodcaller("get", self.edge_type), edges))
+        known = (kind if isinstance(kind, Hashable) else None for kind in kinds)
+        factors = np.fromiter(map(self.factors.get, known, repeat(np.nan)), float, len(kinds))
+        if (unnamed := np.isnan(factors)).any():
+            bad = int(unnamed.argmax())
+            edge = self.nodes[source[bad]], self.nodes[target[bad]]
+            raise InputError(f"The edge {edge!r} {unnamed_type(kinds[bad], self.factors)}")
+        # A bad weight stays as it is, so that a factor of 0 cannot hide it from the checks.
+        valid = (weights >= 0) & (weights < np.inf)
+        return weights * np.where(valid, factors, 1)
 
 
 class _Numbering:

@@ -56,3 +56,16 @@ def check_one_order(nodes: Sequence[Hashable], name: str, advice: str | None = N
                 f"The nodes are {first} to {ids[-1]}, but the graph has them in another order, so "
                 f"{name} could be in either. {advice or by_node}"
             )
+
+
+def type_hint(name: object, nodes: Iterable[Hashable], role: str) -> str:
+    """A sentence for an error, if a name that is no node looks like one."""
+    for node in nodes:
+        if str(node) == str(name).strip():  # as when 7 was read from a file as "7"
+            return (
+                f" The graph has {node!r}, of type {type(node).__name__}; "
+                f"the {role} is of type {type(name).__name__}."
+            )
+        if isinstance(node, tuple) and len(node) == 2 and str(node[1]) == str(name):
+            return f" The graph has {node!r}: in a bipartite graph, a node is (side, id)."
+    return ""

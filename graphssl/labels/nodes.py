@@ -7,6 +7,7 @@ import numpy as np
 
 from graphssl._utils.arrays import Array
 from graphssl._utils.errors import InputError
+from graphssl.graph.nodes import type_hint
 
 UNINDEXED = " The table's index is only its row numbers: use set_index with the column of nodes."
 
@@ -43,11 +44,4 @@ def unknown_nodes(names: list[Any], nodes: Iterable[Hashable], role: str) -> str
     name, count = names[0], len(names)
     message = f"The {role} node {name!r} is not in the graph"
     message += f" (nor are {count - 1:,} more, {count:,} in all)." if count > 1 else " (1 in all)."
-    for node in nodes:
-        if str(node) == str(name).strip():  # as when 7 was read from a file as "7"
-            message += (
-                f" The graph has {node!r}, of type {type(node).__name__}; "
-                f"the {role} node is of type {type(name).__name__}."
-            )
-            break
-    return message
+    return message + type_hint(name, nodes, f"{role} node")

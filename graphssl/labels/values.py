@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from graphssl._utils.errors import InputError, LabelWarning
-from graphssl._utils.scalars import is_null
+from graphssl._utils.scalars import is_blank
 
 
 class Unset(Enum):
@@ -37,9 +37,7 @@ def spellings(unlabeled: object) -> set[str]:
 
 def missing(value: Any, markers: Container[Hashable] = ()) -> bool:
     """None, NaN, pandas.NA, a masked entry, a blank string, or one of the user's own markers."""
-    if isinstance(value, str):
-        return not value.strip() or value in markers
-    return is_null(value) or (hashable(value) and value in markers)
+    return is_blank(value) or (hashable(value) and value in markers)
 
 
 def warn_if_all_labelled(count: int, nodes: int, unlabeled: object, what: str = "label") -> None:

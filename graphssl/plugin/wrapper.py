@@ -24,7 +24,7 @@ ARGUMENTS = {
 LEVELS = "G k keep weight coarsening interpolation coarse_weights levels exact sweeps"
 RESERVED = {
     "weighting": "G X k radius neighbors nodes metric weighting rescale denoise search weight "
-    "features self_loops",
+    "features self_loops edge_type type_weights",
     "propagation": "G labels values rule rules folds priors min_confidence solver weight "
     "self_loops unlabeled unknown",
     "coarsening": LEVELS,

@@ -3,4 +3,6 @@
 lanes    a row of scores as one SIMD value
 kernels  the loops
 chunks   run them on all cores
+hashing  from names to codes
+sorting  from a list of edges to a matrix
 """
