@@ -23,6 +23,7 @@ from benchmarks import (
     prepared,
     startup,
     suite,
+    tables,
     walks,
 )
 
@@ -46,6 +47,7 @@ TABLES = {
     "growth": graphs.growth,
     "startup": startup.startup,
     "front-ends": front_ends.front_ends,
+    "tables": tables.reading,
     "peers-networkx": peers.on_networks,
     "peers-matrix": peers.on_matrices,
     "peers-points": peers.on_points,

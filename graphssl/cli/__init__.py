@@ -4,6 +4,7 @@ arguments  what can be typed; it imports nothing slow, so that --help is quick
 defaults   the library's defaults, from its signatures
 options    the plugins' options, from text
 loading    from the arguments to a graph and its labels
+output     standard output
 commands   one function a command
 """
 
@@ -40,8 +41,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         say(f"error: {error}")
     except MemoryError:
         say("error: the memory ran out.")
-    except BrokenPipeError:  # as under `head`; Python would complain again on its way out
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:
+        pass  # as under `head`, which has all that it wants
     except OSError as error:
         say(f"error: {error}")
     except KeyboardInterrupt:

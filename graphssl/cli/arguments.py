@@ -6,8 +6,8 @@ from typing import Any
 
 from graphssl.cli.defaults import CLASSIFY, EVALUATE, FROM_POINTS, READ_GRAPH
 
-FORMATS = """An edge list (CSV, TSV, plain text or Parquet, gzipped or not), .graphml, .gml, .gexf,
-.net, .json, .mtx, .npy or .npz."""
+FORMATS = """An edge list or an adjacency matrix (CSV, TSV, plain text, Parquet or .xlsx), or
+.graphml, .gml, .gexf, .net, .json, .sif, .adjlist, .mtx, .npy or .npz."""
 OPTIONS = """Any other --name VALUE goes to the plugin that has that option, as in --rule
 consistency --alpha 0.95. `graphssl plugins` lists them."""
 DEFAULT = "by default, %(default)s"  # argparse fills it in
@@ -37,6 +37,7 @@ def parse(argv: list[str]) -> Namespace:
     check.add_argument("--skip", action="append", default=[], metavar="PROPERTY")
 
     for parser in classify, evaluate, suggest, cluster:
+        parser.set_defaults(labels=None, label_attr=None, features=None, carry=None)
         _graph(parser)
     for parser in classify, evaluate, suggest:
         _labels(parser, solving=parser is not suggest)
@@ -70,6 +71,15 @@ def parse(argv: list[str]) -> Namespace:
             metavar="FILE",
             help=".csv, .jsonl, .parquet, .graphml or .gexf; by default, CSV to standard output",
         )
+        parser.add_argument(
+            "--carry",
+            nargs="*",
+            metavar="COLUMN",
+            help="add these columns or attributes of the nodes to the output, or all of them",
+        )
+    classify.add_argument(
+        "--runner-up", action="store_true", help="add the second-best class and its probability"
+    )
     for parser in classify, evaluate, cluster:
         parser.add_argument(
             "--plot",
@@ -131,7 +141,13 @@ def _graph(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="a table of all the nodes and their attributes, as from Gephi",
     )
-    add("--directed", action=BooleanOptionalAction, help="of an edge list; only --rule lnp minds")
+    add("--node-column", metavar="NAME", help="the column or attribute that names the nodes")
+    add("--source", metavar="NAME", help="with --target, the columns of an edge's ends")
+    add("--target", metavar="NAME")
+    add("--bipartite", action=BooleanOptionalAction, help="whether those hold two kinds of node")
+    add("--edge-type", metavar="NAME", help="the column or attribute of the edges' types")
+    add("--type-weights", nargs="+", metavar="TYPE=WEIGHT", help="a factor for each type")
+    add("--directed", action=BooleanOptionalAction, help="of an edge list; only some rules mind")
     add("--self-loops", action="store_true", help="keep them")
 
 
@@ -139,10 +155,17 @@ def _labels(parser: ArgumentParser, solving: bool) -> None:
     add = parser.add_argument_group("the labels").add_argument
     add("--labels", metavar="FILE", help="a table of node and label")
     add("--label-attr", metavar="NAME", help="the node attribute or column that holds them")
-    add("--unlabeled", metavar="TEXT", help="one more label that means none, such as -1 or NA")
+    add(
+        "--unlabeled",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="a label that means none, such as -1 or NA; with no text, those are classes",
+    )
+    add("--ignore-unknown", action="store_true", help="leave out labels of nodes not in the graph")
     if not solving:
         return
-    add("--features", metavar="FILE", help="a table of numbers or texts, or an attribute or column")
+    add("--features", metavar="FILE", help="a table, an attribute, or columns as in title,year")
     add("--priors", nargs="+", metavar="CLASS=SHARE", help="the classes' known shares")
     add(
         "--solver",
@@ -159,7 +182,13 @@ def _tables(parser: ArgumentParser) -> None:
     add("--delimiter", metavar="CHAR", type=lambda text: "\t" if text in ("tab", r"\t") else text)
     add("--header", action=BooleanOptionalAction, help="whether GRAPH's first row is one")
     add("--decimal", choices=[".", ","], metavar="CHAR")
+    add("--title-lines", type=int, metavar="N", help="how many lines lie above GRAPH's table")
+    add("--other-title-lines", type=int, metavar="N", help="the same, for the other files")
+    add("--comments", action=BooleanOptionalAction, help="whether # and %% always start one")
+    add("--names", choices=["exact", "merged"], help="whether 7 and 7.0 are two nodes or one")
+    add("--text-column", action="append", default=[], metavar="NAME", help="of features")
     add("--encoding", metavar="NAME")
+    add("--other-encoding", metavar="NAME", help="of the files beside GRAPH, if it differs")
 
 
 def value(text: str) -> Any:

@@ -15,7 +15,9 @@ from graphssl._utils.options import check_count
 from graphssl.cli.defaults import CLASSIFY
 from graphssl.cli.loading import Job
 from graphssl.cli.options import has_levels, rules_of
-from graphssl.files.writing import NETWORKS, csv_cell, whole, write_csv, writer
+from graphssl.cli.output import emit, show
+from graphssl.files.writing import NETWORKS, Output, csv_blocks, output_of, whole, writer
+from graphssl.graph.networks import is_network
 from graphssl.inference.labelling import Labelling
 from graphssl.plugin.registry import installed, resolve
 
@@ -30,8 +32,9 @@ def classify(arguments: Namespace) -> None:
         return classify_on_dask(arguments)
     job, rule = Job(arguments), rules_of(arguments)[0]
     options = _options(job, [rule])
+    labels, _ = job.labels, job.carried  # their faults are found before the work is done
     result = graphssl.classify(
-        job.graph, job.labels, rule=rule, min_confidence=arguments.min_confidence, **options
+        job.graph, labels, rule=rule, min_confidence=arguments.min_confidence, **options
     )
     _deliver(job, result, lambda: graphssl.plot.result(result))
 
@@ -40,14 +43,13 @@ def evaluate(arguments: Namespace) -> None:
     _check_outputs(arguments)
     job = Job(arguments)
     options = _options(job, rules_of(arguments))
-    table = graphssl.evaluate(
-        job.graph, job.labels, arguments.rule, folds=arguments.folds, **options
-    )
+    labels = job.labels
+    table = graphssl.evaluate(job.graph, labels, arguments.rule, folds=arguments.folds, **options)
     if arguments.plot:
         with whole(arguments.plot) as draft:
             graphssl.plot.evaluation(table).figure.savefig(draft)
     print(job.summary(), file=sys.stderr)
-    print(table)
+    show(table)
 
 
 def suggest(arguments: Namespace) -> None:
@@ -62,8 +64,7 @@ def suggest(arguments: Namespace) -> None:
             raise
         print(f"graphssl: starting from no labels. {error}", file=sys.stderr)
     nodes = graphssl.suggest(graph, labels, arguments.count, unlabeled=None)
-    sys.stdout.buffer.write("".join(f"{csv_cell(node)}\n" for node in ["node", *nodes]).encode())
-    sys.stdout.buffer.flush()
+    emit(csv_blocks([Output(nodes, {}, str)]))
     print(job.summary(), file=sys.stderr)
 
 
@@ -77,10 +78,10 @@ def cluster(arguments: Namespace) -> None:
 def plugins(arguments: Namespace) -> None:
     found = sorted(installed().plugins, key=lambda plugin: (plugin.kind, plugin.name))
     for kind in dict.fromkeys(plugin.kind for plugin in found):
-        print(kind)
+        show(kind)
         for plugin in (plugin for plugin in found if plugin.kind == kind):
             about = (inspect.getdoc(plugin.function) or "").partition("\n")[0]
-            print(f"  {plugin.name}({plugin.signature})  from {plugin.provider}\n      {about}")
+            show(f"  {plugin.name}({plugin.signature})  from {plugin.provider}\n      {about}")
 
 
 def check(arguments: Namespace) -> int:
@@ -99,9 +100,9 @@ def check(arguments: Namespace) -> int:
         try:
             graphssl.testing.check(plugin.kind, name, **options)
             skipped = f", apart from the skipped {listing(arguments.skip)}" * bool(arguments.skip)
-            print(f"The {plugin.kind} plugin {name!r} has all its properties{skipped}.")
+            show(f"The {plugin.kind} plugin {name!r} has all its properties{skipped}.")
         except AssertionError as failure:
-            print(failure)
+            show(failure)
             failed = 1
     return failed
 
@@ -126,7 +127,7 @@ def _options(job: Job, rules: list[str]) -> dict[str, Any]:
             options | ({"features": None} if a.features and plugin.takes("features") else {})
         )
     if a.features and not (job.weighting and not a.points and not plugins[0].takes("features")):
-        options = options | {"features": job.features(job.graph.nodes)}
+        options = options | {"features": job.features}
     return options | {"solver": solver, "priors": job.priors, "unlabeled": None}
 
 
@@ -154,13 +155,19 @@ def _check_outputs(arguments: Namespace) -> None:
 
 def _deliver(job: Job, found: Labelling, draw: Callable[[], Any]) -> None:
     a = job.arguments
-    with ExitStack() as drafts:  # so that if either fails, neither is written
+    output = output_of(found, getattr(a, "runner_up", False))
+    as_network = a.output and a.output.lower().endswith(NETWORKS)
+    for name, cells in job.carried.items():
+        while name in ("node", *output.columns):
+            name = f"given_{name}"
+        if not (as_network and (a.nodes or is_network(job.network))):  # which has them already
+            output.columns[name] = cells
+    with ExitStack() as drafts:  # so that if one fails, no file is written
         if a.plot:
             draw().figure.savefig(drafts.enter_context(whole(a.plot)), dpi=150)
         if a.output:
-            G = job.annotated() if a.output.lower().endswith(NETWORKS) else None
-            writer(a.output)([found], drafts.enter_context(whole(a.output)), G)
+            G = job.annotated() if as_network else None
+            writer(a.output)([output], drafts.enter_context(whole(a.output)), G)
     if not a.output:
-        write_csv([found], sys.stdout.buffer)
-        sys.stdout.buffer.flush()
+        emit(csv_blocks([output]))
     print(job.summary(), found, sep="\n", file=sys.stderr)

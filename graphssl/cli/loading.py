@@ -2,10 +2,10 @@
 
 import os
 from argparse import Namespace
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,19 +14,25 @@ import graphssl
 from graphssl import files
 from graphssl._utils.errors import InputError, listing
 from graphssl.cli.defaults import CLASSIFY, FROM_POINTS, READ_GRAPH
-from graphssl.cli.options import point_options, weighting_of
+from graphssl.cli.options import pairs, point_options, weighting_of
 from graphssl.construction.features.nodes import node_features
 from graphssl.construction.weighting import reweighted
-from graphssl.files.matrices import MARKET
+from graphssl.files.edges import renamed
+from graphssl.files.features import FeatureTable, features_of
+from graphssl.files.formats import READABLE
+from graphssl.files.formats.networks import naming_advice
+from graphssl.files.matrices import MARKET, MATRICES
+from graphssl.files.names import real_labels
+from graphssl.files.nodes import UNJOINED, NodeTable
 from graphssl.files.source import Source
-from graphssl.files.table import MARKERS, is_number
-from graphssl.graph.inputs import as_graph
 from graphssl.graph.networks import is_network
 from graphssl.labels.nodes import node_attributes
-from graphssl.labels.reading import read_labels
+from graphssl.labels.reading import NoLabels, read_labels
 from graphssl.plugin.registry import resolve
 
 LARGE = 2**21  # bytes, from which a graph is likely to need the compiled solver
+NOT_FOR_POINTS = "nodes", "self_loops", "directed", "source", "target", "bipartite", "edge_type"
+MOST_CLASSES = 12  # in the summary
 
 
 def _load_numba() -> None:
@@ -36,143 +42,251 @@ def _load_numba() -> None:
 
 
 class Job:
-    """The files that a command names, read when they are first needed.
+    """The files that a command names. Each is read once, when it is first needed.
 
     Attributes:
         options: The plugins' options, less those that went to making the graph.
+        sources: The files by their paths, with notes on how each was read.
     """
 
     def __init__(self, arguments: Namespace) -> None:
         self.arguments = a = arguments
-        self.dialect = files.Dialect(a.delimiter, a.header, a.decimal)
-        if a.encoding is not None:
-            self.dialect = replace(self.dialect, encoding=a.encoding)
-        self.others = replace(self.dialect, header=None)  # for the files beside GRAPH
+        given = {field.name: getattr(a, field.name) for field in fields(files.Dialect)}
+        dialect = files.Dialect(**{name: v for name, v in given.items() if v is not None})
+        encoding = a.other_encoding or dialect.encoding
+        self.others = replace(
+            dialect, header=None, title_lines=a.other_title_lines, encoding=encoding
+        )
+        self.source = Source(a.graph, dialect)
+        self.sources = {a.graph: self.source}
+        self._tables: dict[str, NodeTable] = {}
+
         self.weight = None if a.weight.lower() == "none" else a.weight
+        self.type_weights = pairs(a.type_weights, "--type-weights", "cites=1 mentions=0.1")
         self.options = dict(a.options)
         self.weighting = weighting_of(a)
         plugin = self.weighting and resolve("weighting", self.weighting)
         own = point_options(a)
         names = [name for name in self.options if name in own or (plugin and plugin.takes(name))]
         self.building = {name: self.options.pop(name) for name in names}
+
+        # --node-column must be in the first of these, and counts in any other that has it.
+        names_nodes = a.points or self.source.suffix in READABLE
+        self._keyed = a.graph if names_nodes else a.nodes or a.labels or a.features
+        self._check_flags()
+
+    def _check_flags(self) -> None:
+        a = self.arguments
         if not a.points and ("k" in a or a.radius is not None):
             raise InputError("--k and --radius say which points to join, and need --points.")
         if a.metric != FROM_POINTS.default("metric") and not self.weighting:
             raise InputError("--metric is for --points or --weighting.")
-        names_weight = a.weight != READ_GRAPH.default("weight")
-        if a.points and (a.nodes or a.self_loops or a.directed is not None or names_weight):
-            raise InputError("--nodes, --weight, --directed and --self-loops are not for --points.")
+        misplaced = [name for name in NOT_FOR_POINTS if getattr(a, name)]
+        misplaced += ["weight"] * (a.weight != READ_GRAPH.default("weight"))
+        if a.points and misplaced:
+            raise InputError(f"--{misplaced[0].replace('_', '-')} is not for --points.")
+        if bool(a.edge_type) != bool(a.type_weights):
+            raise InputError("--edge-type and --type-weights go together.")
+        if a.node_column and not self._keyed:
+            raise InputError(
+                "--node-column is for a table of nodes. Edges take --source, --target."
+            )
+
+    def _source(self, path: str) -> Source:
+        return self.sources.setdefault(path, Source(path, self.others))
+
+    def table(self, path: str, nodes: Any = None) -> NodeTable:
+        """That of --nodes or --labels."""
+        if path not in self._tables:
+            a, optional = self.arguments, path != self._keyed
+            source = self._source(path)
+            self._tables[path] = NodeTable.read(
+                source, nodes, a.node_column, a.label_attr, optional
+            )
+        return self._tables[path]
 
     @cached_property
-    def points(self) -> files.nodes.Points:
+    def points(self) -> FeatureTable | None:
+        """The table of --points, unless they are a matrix."""
         a = self.arguments
-        own = None if getattr(a, "labels", None) else getattr(a, "label_attr", None)
-        return files.read_points(a.graph, own, self.dialect)
+        if not a.points or self.source.suffix in MATRICES:
+            return None
+        optional = [a.label_attr] if a.labels else []
+        table = FeatureTable(
+            self.source, None, a.node_column, a.label_attr, a.text_column, optional
+        )
+        self._tables[a.graph] = table
+        return table
 
     @cached_property
     def network(self) -> Any:
         """The graph as the file has it, with its attributes if it has any."""
         a = self.arguments
         if a.points:
-            counts = {"k": a.k} if "k" in a else {}
-            return graphssl.from_points(
-                self.points.X,
-                nodes=self.points.nodes,
-                radius=a.radius,
-                metric=a.metric,
-                weighting=a.weighting or FROM_POINTS.default("weighting"),
-                **counts | self.building,
-            )
-        nodes = files.read_nodes(a.nodes, self.others) if a.nodes else ()
-        options = {"directed": a.directed, "self_loops": a.self_loops, "dialect": self.dialect}
+            return self._from_points()
+        rows = self.table(a.nodes) if a.nodes else None
+        options = {"directed": a.directed, "self_loops": a.self_loops, "weight": self.weight}
+        options |= {"source": a.source, "target": a.target, "bipartite": a.bipartite}
+        if self.source.suffix in READABLE:
+            options |= {"nodes": rows.distinct() if rows else (), "node_column": a.node_column}
+            return files.read_graph(self.source, **options)
         with ThreadPoolExecutor(1) as meanwhile:  # Arrow reads without the GIL
             if os.path.isfile(a.graph) and os.path.getsize(a.graph) > LARGE:
                 meanwhile.submit(_load_numba)
-            return files.read_graph(a.graph, weight=self.weight, nodes=nodes, **options)
+            graph = files.read_graph(self.source, **options, **self._types)
+        if rows is None:
+            return graph
+        rows.distinct()
+        rows.find(graph.nodes)  # a column that names other nodes would double the graph
+        return renamed(graph, graph.nodes, rows.full_names(graph.nodes))
+
+    @property
+    def _types(self) -> dict[str, Any]:
+        return {"edge_type": self.arguments.edge_type, "type_weights": self.type_weights}
+
+    def _from_points(self) -> graphssl.AffinityGraph:
+        a = self.arguments
+        if self.points:
+            X, nodes = self.points.points(), self.points.distinct()
+        else:
+            label = None if a.labels else a.label_attr
+            X, nodes, _ = files.read_points(self.source, label, node_column=a.node_column)
+        options = ({"k": a.k} if "k" in a else {}) | {"radius": a.radius, "metric": a.metric}
+        return graphssl.from_points(
+            X, nodes=nodes, weighting=str(self.weighting), **options | self.building
+        )
 
     @cached_property
     def graph(self) -> graphssl.AffinityGraph:
         G, a = self.network, self.arguments
-        with Source(a.graph).parsing("a graph"):
-            graph = as_graph(G, self.weight, a.self_loops) if is_network(G) else G
+        graph: graphssl.AffinityGraph = G
+        with self.source.parsing("a graph"):
+            if is_network(G):
+                graph = graphssl.from_networkx(
+                    G, weight=self.weight, self_loops=a.self_loops, **self._types
+                )
+            elif a.edge_type and self.source.suffix in MATRICES:
+                raise InputError("a matrix has no types of edge.")
         if a.points or not self.weighting:
             return graph
-        features = self.features(graph.nodes)
+        features = None if a.features is None else node_features(self.features, graph.nodes, None)
         return reweighted(
             graph, resolve("weighting", self.weighting), self.building, features, a.metric
         )
+
+    @cached_property
+    def features(self) -> Any:
+        """From a file, a node attribute, or columns of a table that has another job too."""
+        a, name, nodes = self.arguments, self.arguments.features, self.network.nodes
+        if name is None:
+            return None
+        source, nodes = (
+            Source(name, self.others),
+            list(nodes) if is_network(self.network) else nodes,
+        )
+        if source.path.exists():
+            self.sources[f"{name}, as features"] = source
+            if source.suffix in MATRICES:
+                return files.read_features(source, nodes)
+            optional = [a.label_attr, None if name == self._keyed else a.node_column]
+            own = FeatureTable(source, nodes, a.node_column, a.label_attr, a.text_column, optional)
+            return own.of_nodes(nodes)
+        attributes = node_attributes(self.network) if is_network(self.network) else set()
+        if name in attributes:
+            return node_features(name, nodes, self.network)
+        for path in filter(None, (a.nodes, a.labels)):
+            rows = self.table(path, nodes)
+            attributes |= set(map(rows.table.title, rows.others))
+            for names in [name], name.split(","):
+                which = [j for j in map(rows.table.lookup, names) if j is not None]
+                if len(which) == len(names):
+                    return features_of(
+                        rows, which, nodes, set(map(rows.table.named, a.text_column))
+                    )
+        raise InputError(f"There is no file and no column {name!r}, only {listing(attributes)}.")
+
+    @cached_property
+    def labels(self) -> dict[Any, Any]:
+        a = self.arguments
+        if self.points and self.points.label is not None and not a.labels:
+            # Before the graph is built, since a fault in the labels is quicker to find.
+            column = a.label_attr or self.points.label
+            return self.points.labels(self.points.distinct(), column, a.unlabeled)
+        nodes, G = self.graph.nodes, self.network
+        if path := a.labels or a.nodes:
+            rows = self.table(path, nodes)
+            advice = is_network(G) and naming_advice(G, rows.names)
+            return rows.labels(
+                nodes, a.label_attr, a.unlabeled, a.ignore_unknown, advice or UNJOINED
+            )
+        if not is_network(G):
+            columns = self.points and self.points.table.titles(self.points.others)
+            other = f", or --label-attr one of {columns}" * bool(columns)
+            raise NoLabels(f"{a.graph}: it holds no labels. Give --labels FILE{other}.")
+        with self.source.parsing("labels"):
+            found = read_labels(a.label_attr or CLASSIFY.default("labels"), nodes, G, None)
+        labels = {
+            nodes[i]: found.classes[j] for i, j in zip(found.rows, found.columns, strict=True)
+        }
+        return real_labels(self.source, labels, a.unlabeled)
+
+    @cached_property
+    def priors(self) -> dict[Any, float] | None:
+        if not (shares := pairs(self.arguments.priors, "--priors", "red=0.7 blue=0.3")):
+            return None
+        classes = {str(label): label for label in self.labels.values()}
+        return {classes.get(name, name): share for name, share in shares.items()}
+
+    def attributes(self) -> dict[Any, dict[str, Any]]:
+        """What the graph's file and the table of nodes say of each node."""
+        a, G, nodes = self.arguments, self.network, self.graph.nodes
+        found = {node: dict(G.nodes[node]) if is_network(G) else {} for node in nodes}
+        path = a.nodes or (a.graph if self.points else a.labels if a.carry is not None else None)
+        if path and (a.nodes or a.carry is not None):
+            rows = self.table(path, nodes)
+            for node, cells in zip(rows.find(nodes), rows.cells(), strict=True):
+                found.get(node, {}).update(cells)
+        return found
+
+    @cached_property
+    def carried(self) -> dict[str, list[str | None]]:
+        """The columns of --carry, as text in the order of the nodes."""
+        if self.arguments.carry is None:
+            return {}
+        rows = self.attributes().values()
+        known = list(dict.fromkeys(name for row in rows for name in row))
+        if not known or set(self.arguments.carry) - set(known):
+            raise InputError(f"--carry takes columns of the nodes, and they have {listing(known)}.")
+        return {
+            name: [str(row[name]) if name in row else None for row in rows]
+            for name in self.arguments.carry or known
+        }
 
     def annotated(self) -> Any:
         """As a NetworkX graph, with the attributes of the table of nodes."""
         G = self.network if is_network(self.network) else self.network.to_networkx()
         if self.arguments.nodes:
-            G.add_nodes_from(files.read_nodes(self.arguments.nodes, self.others).items())
+            G.add_nodes_from(self.attributes().items())
         return G
 
-    def features(self, nodes: Any) -> Any:
-        name = getattr(self.arguments, "features", None)
-        if name is None:
-            return None
-        if Path(name).exists():
-            return node_features(files.read_features(name, nodes, None, self.others), nodes, None)
-        if is_network(self.network) and name in node_attributes(self.network):
-            return node_features(name, nodes, self.network)
-        failures = []
-        for table in filter(None, (self.arguments.nodes, self.arguments.labels)):
-            try:
-                column = files.read_features(table, nodes, name, self.others)
-                return node_features(column, nodes, None)
-            except InputError as error:
-                failures.append(f"Read as a column of {error}")
-        if failures:
-            raise InputError(" ".join([f"There is no file {name}.", *failures]))
-        known = listing(node_attributes(self.network)) if is_network(self.network) else "none"
-        raise InputError(f"{name}: there is no such file or node attribute. Attributes: {known}.")
-
-    @cached_property
-    def labels(self) -> dict[Any, Any]:
-        a, nodes = self.arguments, self.graph.nodes
-        if path := a.labels or a.nodes:
-            labels = files.read_labels(path, nodes, a.label_attr, self.others)
-        elif a.points and self.points.labels:
-            labels = self.points.labels
-        elif is_network(self.network):
-            with Source(a.graph).parsing("labels"):
-                classes, rows, columns, *_ = read_labels(
-                    a.label_attr or CLASSIFY.default("labels"), nodes, self.network, None
-                )
-            labels = {nodes[i]: classes[j] for i, j in zip(rows, columns, strict=True)}
-        else:
-            raise InputError(f"{a.graph}: it holds no labels. Give --labels FILE.")
-        return self.without_markers(labels, path or a.graph, everyone=len(labels) == len(nodes))
-
-    def without_markers(self, labels: dict[Any, Any], path: str, everyone: bool) -> dict[Any, Any]:
-        """Drop what --unlabeled names. Without it, speak up about labels that often mean none."""
-        a = self.arguments
-        if a.unlabeled is None and (odd := set(map(str, set(labels.values()))) & set(MARKERS)):
-            advice = (
-                f"Give --unlabeled={min(odd)} if it means none, or --unlabeled= if it is a class."
-            )
-            if everyone:
-                raise InputError(f"Every node has a label, and some are {min(odd)}. {advice}")
-            if not is_number(min(odd)):
-                Source(path).warn(f"the label {min(odd)} is read as a class. {advice}")
-        return {node: label for node, label in labels.items() if str(label) != a.unlabeled}
-
-    @cached_property
-    def priors(self) -> dict[Any, float] | None:
-        if not self.arguments.priors:
-            return None
-        classes = {str(label): label for label in self.labels.values()}
-        try:
-            pairs = [text.rsplit("=", 1) for text in self.arguments.priors]
-            return {classes.get(name, name): float(share) for name, share in pairs}
-        except ValueError:
-            raise InputError("--priors takes pairs such as red=0.7 blue=0.3.") from None
-
     def summary(self) -> str:
+        """The graph's size, and how each file was read."""
         graph, a = self.graph, self.arguments
         loops = int((graph.weights.diagonal() > 0).sum()) if a.self_loops else 0
         edges = graph.weights.nnz if graph.directed else (graph.weights.nnz + loops) // 2
-        note = ", numbered from 1," * (Source(a.graph).suffix in MARKET)
-        return f"{a.graph}: {len(graph):,} nodes{note} and {edges:,} edges"
+        note = ", numbered from 1," * (self.source.suffix in MARKET)
+        size = f"{len(graph):,} nodes{note} and {edges:,} edges"
+        return self.account(size, vars(self).get("labels"))
+
+    def account(self, size: str, labels: dict[Any, Any] | None) -> str:
+        notes = {path: [*filter(None, source.notes)] for path, source in self.sources.items()}
+        notes[self.arguments.graph].insert(0, size)
+        lines = [f"{path}: {'; '.join(facts)}" for path, facts in notes.items() if facts]
+        if labels:
+            counts = Counter(labels.values()).most_common()
+            shown = [f"{count:,} {label!r}" for label, count in counts[:MOST_CLASSES]]
+            shown += [f"and {len(counts) - MOST_CLASSES:,} more classes"] * (
+                len(counts) > MOST_CLASSES
+            )
+            lines.append(f"{len(labels):,} labels: {', '.join(shown)}")
+        return "\n".join(lines)

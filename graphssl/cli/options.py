@@ -63,6 +63,15 @@ def _stage(plugin: Plugin) -> str:
     return "coarsening" if plugin.kind == "interpolation" else plugin.kind
 
 
+def pairs(texts: list[str] | None, flag: str, example: str) -> dict[str, float] | None:
+    """The values of a flag that takes NAME=NUMBER."""
+    try:
+        split = [text.rsplit("=", 1) for text in texts or ()]
+        return {name: float(number) for name, number in split} or None
+    except ValueError:
+        raise InputError(f"{flag} takes pairs such as {example}.") from None
+
+
 def rules_of(arguments: Namespace) -> list[str]:
     """The rules of --rule, or else the default of the function that will classify."""
     if arguments.rule:

@@ -10,42 +10,47 @@ import graphssl
 from graphssl._utils.errors import InputError
 from graphssl.cli.loading import Job
 from graphssl.cli.options import rules_of
-from graphssl.files.writing import NETWORKS, whole, write_csv, writer
-from graphssl.inference.labelling import Labelling
+from graphssl.cli.output import emit
+from graphssl.files.writing import NETWORKS, Output, csv_blocks, whole, writer
 
 PATIENCE = 5  # seconds
 ONE_MACHINE = "points weighting nodes directed features priors plot coarsening interpolation"
+ONE_MACHINE += " bipartite edge_type runner_up"
 
 
 def classify_on_dask(a: Namespace) -> None:
     job, classify = Job(a), graphssl.distributed.classify
-    refused = [f"--{name}" for name in ONE_MACHINE.split() if getattr(a, name)]
+    refused = [f"--{name.replace('_', '-')}" for name in ONE_MACHINE.split() if getattr(a, name)]
+    refused += ["--carry"] * (a.carry is not None)
     refused += [a.output] * str(a.output).lower().endswith(NETWORKS)
     if refused:
         raise InputError(f"{refused[0]} works only on one machine, without --scheduler.")
     if not a.labels:
         raise InputError("--scheduler needs --labels FILE.")
-    labels = graphssl.files.read_labels(a.labels, None, a.label_attr, job.others)
-    labels = job.without_markers(labels, a.labels, everyone=False)  # the nodes are not yet known
+    labels = job.table(a.labels).labels(None, a.label_attr, a.unlabeled)
     with _client(a.scheduler):
         frame = classify(
-            a.graph,
+            job.source,
             labels,
             rule=rules_of(a)[0],
             min_confidence=a.min_confidence,
             weight=job.weight,
             self_loops=a.self_loops,
-            dialect=job.dialect,
+            source=a.source,
+            target=a.target,
+            bipartite=a.bipartite,
+            unlabeled=None,
+            unknown="ignore" if a.ignore_unknown else "error",
             solver=a.solver,
             **job.options,
         )
-        parts = _parts(frame, sorted(set(labels.values())))
+        parts = _parts(frame)
         if a.output:
             with whole(a.output) as draft:
                 writer(a.output)(parts, draft, None)
         else:
-            write_csv(parts, sys.stdout.buffer)
-    print(frame.report, file=sys.stderr)
+            emit(csv_blocks(parts))
+    print(job.account("on Dask", labels), frame.report, sep="\n", file=sys.stderr)
 
 
 def _client(address: str) -> Any:
@@ -57,12 +62,9 @@ def _client(address: str) -> Any:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
 
 
-def _parts(frame: Any, classes: list[Any]) -> Iterator[Labelling]:
-    import pandas as pd
-
+def _parts(frame: Any) -> Iterator[Output]:
     for delayed in frame.partitions:
-        rows, part = delayed.compute(), Labelling()
-        part.nodes, part.classes = rows["node"].tolist(), classes
-        part.columns = pd.Index(classes).get_indexer(rows["label"])
-        part.confidence = rows["confidence"].to_numpy()
-        yield part
+        rows = delayed.compute()
+        labels = rows["label"].to_numpy(object, na_value=None).tolist()
+        columns = {"label": labels, "confidence": rows["confidence"].tolist()}
+        yield Output(rows["node"].tolist(), columns, str)

@@ -45,7 +45,7 @@ class Blocks:
 
     def __init__(self, cluster: Cluster, parts: Parts, self_loops: bool) -> None:
         self.cluster, self.kind = cluster, parts.kind
-        edges = sum(cluster.fetch(cluster.over(len, parts.frames)))
+        self.edges = edges = sum(cluster.fetch(cluster.over(len, parts.frames)))
         if not edges:
             raise InputError("The graph has no nodes.")
         size = min(EDGES, int(cluster.memory / ROOM) + 1)

@@ -1,10 +1,11 @@
 """`classify` on Dask."""
 
-import os
+import re
 import time
 from collections.abc import Hashable
 from contextlib import suppress
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import dask
@@ -21,7 +22,9 @@ from graphssl.distributed.edges import read_parts
 from graphssl.distributed.graph import BandedGraph
 from graphssl.distributed.results import result_frame, summarise
 from graphssl.distributed.solver import solve_bands
-from graphssl.files.source import Dialect
+from graphssl.files.edges import Asked
+from graphssl.files.names import checked_names, find_nodes, identity, other_spellings
+from graphssl.files.source import Dialect, Source
 from graphssl.inference.labelling import warn_unreached
 from graphssl.inference.report import Report
 from graphssl.inference.rowwise import RowView, finished_scores, stated_system
@@ -44,6 +47,9 @@ def classify(
     min_confidence: float = 0.0,
     weight: Hashable | None = "weight",
     self_loops: bool = False,
+    source: str | None = None,
+    target: str | None = None,
+    bipartite: bool | None = None,
     unlabeled: object = Unset.UNSET,
     unknown: str = "error",
     dialect: Dialect | None = None,
@@ -55,6 +61,8 @@ def classify(
         edges: A Dask DataFrame with source, target and perhaps weight, or a Parquet or CSV path.
         labels: A mapping or a pandas Series from node to class.
         rule: One that is declared `row_by_row`.
+        source: With `target`, the columns of the ends.
+        bipartite: False says that a file's two columns hold one kind of node. True is refused.
         dialect: Of a CSV file.
 
     Returns:
@@ -76,9 +84,11 @@ def classify(
     stated_system(RowView(known.classes, *two_rows, targets, targets), **rule_call)
 
     cluster = Cluster()
-    blocks = Blocks(cluster, read_parts(edges, weight, dialect), self_loops)
-    by_spelling = isinstance(edges, str | os.PathLike)
-    row_of = _rows(blocks, [keys[k] for k in known.rows], by_spelling)
+    asked = Asked(source, target, None if weight is None else str(weight), None, bipartite)
+    parts = read_parts(edges, asked, dialect)
+    blocks = Blocks(cluster, parts, self_loops)
+    labelled = [keys[k] for k in known.rows]
+    row_of = _rows_in_file(blocks, labelled, parts.file) if parts.file else _rows(blocks, labelled)
     known = read_labels(labels, list(row_of), None, marker, unknown)  # of the nodes that are there
     check_minus_one(known, blocks.starts[-1], unlabeled)
     warn_if_all_labelled(len(known.rows), blocks.starts[-1], unlabeled)
@@ -129,20 +139,38 @@ def _targets(known: Labels) -> Array:
     return np.eye(len(known.classes))[known.columns] if known.soft is None else known.soft
 
 
-def _rows(blocks: Blocks, keys: list[Any], by_spelling: bool) -> dict[Any, int]:
-    """The row of each key that is a node. Names in a file have no type, so there 7 is "7"."""
+def _rows_in_file(blocks: Blocks, keys: list[Any], file: Source) -> dict[Any, int]:
+    """The row of each key that is a node, by the rule for names in files."""
+    file.note(f"{blocks.starts[-1]:,} nodes, from {blocks.edges:,} rows")
+    names: list[Any] = list(map(identity, keys))
+    if blocks.kind is object:
+        # Two spellings of a name may have come in different parts.
+        bands = blocks.cluster.collect(other_spellings, blocks.names)
+        spellings = [name for band in bands for pair in band.items() for name in pair]
+        wanted = list(dict.fromkeys([*spellings, *map(str, keys), *names]))
+        present = list(compress(wanted, blocks.rows_of(wanted) >= 0))
+        names = find_nodes(map(str, keys), checked_names(file, present))
+    else:
+        names = [int(name) if re.fullmatch(r"0|-?[1-9][0-9]*", name) else None for name in names]
+    found = [name for name in names if name is not None]
+    if len(set(found)) < len(found):
+        raise InputError("A node is listed twice in the labels, in two spellings.")
+    rows = _rows(blocks, found) if found else {}
+    return {key: rows[name] for key, name in zip(keys, names, strict=True) if name in rows}
+
+
+def _rows(blocks: Blocks, keys: list[Any]) -> dict[Any, int]:
+    """The row of each key that is a node."""
     kind, name_of = str if blocks.kind is object else int, {}
     for key in keys:
         with suppress(ValueError, TypeError, OverflowError):
-            if kind(key) == key or (by_spelling and str(kind(key)) == str(key)):
+            if kind(key) == key:
                 name_of[key] = np.array([kind(key)], blocks.kind).tolist()[0]
     if not name_of:
         raise InputError(
             f"The labelled node {keys[0]!r} is not in the graph, whose nodes are of type "
             f"{kind.__name__}."
         )
-    if len(set(name_of.values())) < len(name_of):
-        raise InputError("A node is listed twice in the labels, as a number and as text.")
     rows = blocks.rows_of(list(name_of.values())).tolist()
     return {key: row for key, row in zip(name_of, rows, strict=True) if row >= 0}
 

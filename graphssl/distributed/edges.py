@@ -1,9 +1,8 @@
 """A Dask DataFrame, Parquet or CSV, as delayed parts that each give two ends and a weight."""
 
 import glob
-import gzip
 import os
-from collections.abc import Hashable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from numbers import Real
@@ -13,47 +12,76 @@ import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pyarrow.dataset import dataset
 
 from graphssl._utils.arrays import Array
 from graphssl._utils.errors import InputError, listing
-from graphssl.files.edges import edge_columns, edge_table, edge_weights, end_columns
+from graphssl.files.edges import (
+    Asked,
+    check_ends,
+    describe,
+    edge_columns,
+    edges_of,
+    open_edges,
+    without_dicts,
+)
 from graphssl.files.formats import READABLE
-from graphssl.files.headers import NoRows
+from graphssl.files.headers import end_columns, plain
+from graphssl.files.layout import Layout, NoRows
+from graphssl.files.names import checked_names
 from graphssl.files.source import Dialect, Source
-from graphssl.files.table import PARQUET, plain
+from graphssl.files.stored import PARQUET, WORKBOOKS, read_parquet
+from graphssl.files.table import Table
 from graphssl.graph.matrices import bad_weight
 
-PART, SAMPLE = 2**25, 2**16  # bytes of text
+PART = 2**25  # bytes of text
+SAMPLE = 2**22  # bytes, which show how a file is laid out
+ROWS = 2**21  # of Parquet, in a part
 
 
 @dataclass(frozen=True)
 class Parts:
     frames: list[Any]  # delayed, with the columns source, target and weight
     kind: type  # of the names: int64, uint64, or object for strings
+    file: Source | None = None
 
 
-def read_parts(edges: Any, weight: Hashable | None, dialect: Dialect | None) -> Parts:
-    if isinstance(edges, str | os.PathLike):
-        source, pattern = Source(edges, dialect), os.fspath(edges)
-        paths = [pattern] if source.path.exists() else sorted(glob.glob(pattern)) or [pattern]
-        if source.suffix in (*READABLE, ".jsonl"):
-            raise source.error("Dask reads only edge lists, as text or Parquet.")
-        if source.suffix not in PARQUET and not source.path.is_dir():
-            return _text_parts(source, paths, None if weight is None else str(weight))
-        with source.parsing("Parquet"):
-            edges = _parquet(source, paths)
-    if not isinstance(edges, dd.DataFrame):
+def read_parts(edges: Any, asked: Asked, dialect: Dialect | None) -> Parts:
+    if asked.bipartite:
+        raise InputError("bipartite=True works only on one machine.")
+    if isinstance(edges, dd.DataFrame):
+        return _frame_parts(edges, asked)
+    if not isinstance(edges, str | os.PathLike):
         raise InputError(
             f"edges must be a Dask DataFrame, or a Parquet or CSV path, not {type(edges).__name__}."
         )
-    columns = list(edges.columns)
-    if (ends := end_columns(map(str, columns))) is None:
+    file, pattern = Source.of(edges, dialect), os.fspath(edges)
+    paths = [pattern] if file.path.exists() else sorted(glob.glob(pattern)) or [pattern]
+    files = [Source(path, file.dialect) for path in paths]  # a pattern tells no format
+    for source in files:
+        if source.suffix in (*READABLE, *WORKBOOKS, ".jsonl"):
+            raise source.error("Dask reads only edge lists, as text or Parquet.")
+    parquet = {source.suffix in PARQUET or source.path.is_dir() for source in files}
+    if len(parquet) > 1:
+        raise file.error("it matches both Parquet and text files.")
+    parts = (_parquet_parts if parquet.pop() else _text_parts)(files, asked)
+    file.notes += dict.fromkeys(note for source in files for note in source.notes)
+    return replace(parts, file=file)
+
+
+def _frame_parts(edges: Any, asked: Asked) -> Parts:
+    columns, weight = list(edges.columns), asked.weight
+    chosen: list[Any] = [asked.source, asked.target]
+    if chosen == [None, None] and (ends := end_columns(map(str, columns))):
+        chosen = [columns[j] for j in ends]
+    if not set(chosen) <= set(columns):
         raise InputError(
-            f"The edges need the columns 'source' and 'target', not {listing(columns)}."
+            "The edges need the columns 'source' and 'target', or those that source= and target= "
+            f"name, not {listing(columns)}."
         )
-    chosen = [columns[j] for j in ends]
-    chosen += [c for c in columns if weight is not None and plain(str(c)) == plain(str(weight))][:1]
+    wanted = [] if weight is None else [plain(weight)] + ["weights"] * (weight == "weight")
+    chosen += [c for name in wanted for c in columns if plain(str(c)) == name][:1]
     if weight not in (None, "weight") and len(chosen) < 3:
         raise InputError(f"The edges have no column {weight!r}, only {listing(columns)}.")
     unknown = [c for c in chosen[:2] if edges[c].dtype == "category" and not edges[c].cat.known]
@@ -68,15 +96,6 @@ def read_parts(edges: Any, weight: Hashable | None, dialect: Dialect | None) -> 
         raise InputError(f"source and target must both be integers or both strings, not {found}.")
     kind = np.uint64 if kinds == {"u"} else np.int64 if "i" in kinds else object
     return Parts([dask.delayed(_checked)(part) for part in edges[chosen].to_delayed()], kind)
-
-
-def _parquet(source: Source, paths: list[str]) -> Any:
-    """Dask would go by the first file's columns alone."""
-    files = list(dataset(paths if len(paths) > 1 else paths[0]).get_fragments())
-    for file in files:
-        if differ := set(file.physical_schema.names) ^ set(files[0].physical_schema.names):
-            raise source.error(f"{file.path} differs from the first file in {listing(differ)}.")
-    return dd.read_parquet([file.path for file in files], index=False, dtype_backend="pyarrow")
 
 
 def _checked(frame: Any) -> Any:
@@ -101,67 +120,120 @@ def _checked(frame: Any) -> Any:
     return ends.assign(weight=weights)
 
 
-class _Excerpt(Source):
-    """Part of a text file, read as one machine would read it."""
+def _edges(table: Table, asked: Asked, kind: type) -> Any:
+    """A part of a file, by the rules of one machine."""
+    roles = edge_columns(table.load(), asked)
+    check_ends(table, edges := edges_of(table, roles, asked))
+    frame = edges.to_pandas()
+    for end in "source", "target":
+        if kind is not object:
+            with table.source.parsing("whole numbers of one type"):
+                frame[end] = table.columns[roles[end]].cast(pa.from_numpy_dtype(kind)).to_numpy()
+        else:
+            names = list(frame[end].unique())
+            if (checked := checked_names(table.source, names)) != names:
+                frame[end] = frame[end].map(dict(zip(names, checked, strict=True)))
+    return frame
 
-    def __init__(self, name: str, dialect: Dialect, content: bytes) -> None:
-        super().__init__(name, dialect)
-        self.content = content
+
+def _parquet_parts(files: list[Source], asked: Asked) -> Parts:
+    pieces: list[tuple[Source, range | None]] = []
+    for source in files:
+        with source.parsing("Parquet"):
+            pieces += _row_groups(source)
+    if not pieces:
+        raise files[0].error("it has no rows.")
+    first = Table.of_arrow(files[0], read_parquet(*pieces[0]))
+    describe(first, roles := edge_columns(first, asked), asked)
+    types = [first.content.schema.types[roles[end]] for end in ("source", "target")]
+    kind: type = np.int64 if all(map(pa.types.is_integer, types)) else object
+    kind = np.uint64 if all(map(pa.types.is_unsigned_integer, types)) else kind
+    common = asked, kind, {*map(plain, first.names or ())}
+    return Parts([dask.delayed(_parquet_part)(*piece, *common) for piece in pieces], kind)
+
+
+def _row_groups(source: Source) -> Iterator[tuple[Source, range | None]]:
+    """Runs of them, in a file or in every file of a folder."""
+    if source.zipped:
+        yield Source(source.path.absolute(), source.dialect), None
+        return
+    for fragment in dataset(source.path.absolute()).get_fragments():
+        start, rows, groups = 0, 0, fragment.row_groups
+        for stop, group in enumerate(groups, 1):
+            rows += group.num_rows
+            if rows >= ROWS or (rows and stop == len(groups)):
+                yield Source(fragment.path, source.dialect), range(start, stop)
+                start, rows = stop, 0
+
+
+def _parquet_part(
+    source: Source, groups: range | None, asked: Asked, kind: type, names: set[str]
+) -> Any:
+    table = Table.of_arrow(source, read_parquet(source, groups))
+    if differ := (names ^ {*map(plain, table.names or ())}) - {""}:
+        raise source.error(f"it differs from the first file in {listing(differ)}.")
+    return _edges(table, asked, kind)
+
+
+class _Excerpt(Source):
+    """The lines of a file that start in a range of its bytes."""
+
+    def __init__(self, file: Source, start: int, size: int) -> None:
+        super().__init__(file.path.absolute(), file.dialect)
+        self.start, self.size = start, size
+
+    def error(self, cause: str, line: int | None = None, unit: str = "line") -> InputError:
+        return super().error(
+            cause, line, f"after byte {self.start:,}, {unit}" if self.start else unit
+        )
 
     def bytes(self) -> bytes:
-        return self.content
+        with self.parsing("text"), self.open() as file:
+            if self.start:
+                file.seek(self.start - 1)
+                file.readline(PART + SAMPLE)
+            left = self.start + self.size - file.tell()
+            lines = file.read(left - 1) + file.readline(SAMPLE) if left > 0 else b"\n"
+            if not lines.endswith(b"\n") and file.read(1):
+                raise self.error(
+                    "Dask cuts files at line feeds, and finds none. Convert its line ends."
+                )
+            return bytes(lines)
 
 
-def _text_parts(source: Source, paths: list[str], weight: str | None) -> Parts:
+def _text_parts(files: list[Source], asked: Asked) -> Parts:
     frames = []
-    if ",\n".encode(source.dialect.encoding)[-2:] != b",\n":
-        raise source.error("Dask cuts files at line ends, and cannot in this encoding. Use UTF-8.")
-    for path in paths:
-        with Source(path).parsing("text"):
-            head = _piece(path, 0, SAMPLE)
-            sizes = (
-                [(0, None)]
-                if source.zipped
-                else [(k, PART) for k in range(0, os.path.getsize(path) or 1, PART)]
-            )
-        first, *rest = (dask.delayed(_piece)(os.path.abspath(path), *place) for place in sizes)
+    for source in files:
+        with source.parsing("text"):
+            if ",\n".encode(source.dialect.encoding)[-2:] != b",\n":
+                raise InputError(
+                    "Dask cuts files at line ends, and cannot in this encoding. Use UTF-8."
+                )
+            size = source.path.stat().st_size
         try:
-            table = edge_table(_Excerpt(path, source.dialect, head))
+            top = open_edges(_Excerpt(source, 0, SAMPLE), asked)
         except NoRows:
-            if len(head) < SAMPLE:
+            if size < SAMPLE:
                 continue
             raise
-        edge_columns(table, weight)  # a missing one is an error now, and not on a worker
-        dialect = replace(source.dialect, delimiter=table.delimiter, header=bool(table.names))
-        top = b"".join(head.splitlines(keepends=True)[: table.lines[0] - 1])
-        frames.append(dask.delayed(_parsed)(path, dialect, b"", first, weight))
-        for k, content in enumerate(rest, 2):
-            frames.append(dask.delayed(_parsed)(f"{path}, part {k}", dialect, top, content, weight))
+        describe(top, edge_columns(top, asked), asked)  # a fault is found now, and not on a worker
+        source.notes += top.source.notes
+        # A compressed file can only be read from its start, so it is one part.
+        whole = Source(source.path.absolute(), source.dialect)
+        first, *rest = (
+            [whole] if source.zipped else (_Excerpt(source, k, PART) for k in range(0, size, PART))
+        )
+        frames.append(dask.delayed(_text_part)(first, top.layout, asked))
+        below = dask.delayed(replace(top.layout, above=(), start=0), traverse=False)
+        frames += [dask.delayed(_text_part)(part, below, asked) for part in rest]
     return Parts(frames, object)
 
 
-def _piece(path: str, start: int, size: int | None) -> bytes:
-    """The lines that start in about this range of bytes. A gzipped file is read only from 0."""
-    with (gzip.open if Source(path).zipped else open)(path, "rb") as file:
-        if start:
-            file.seek(start - 1)
-            file.readline()
-        if size is None:
-            return bytes(file.read())
-        left = start + size - file.tell()
-        return bytes(file.read(left - 1) + file.readline()) if left > 0 else b""
-
-
-def _parsed(name: str, dialect: Dialect, top: bytes, content: bytes, weight: str | None) -> Any:
+def _text_part(source: Source, layout: Layout, asked: Asked) -> Any:
     try:
-        table = edge_table(_Excerpt(name, dialect, top + content))
+        return _edges(Table(source, without_dicts(source.utf8()), layout), asked, object)
     except NoRows:
         return pd.DataFrame({"source": [], "target": []}, dtype=object)
-    a, b, w = edge_columns(table, weight)
-    frame = pd.DataFrame({"source": table.texts(a), "target": table.texts(b)}, dtype=object)
-    if (blank := (frame == "").any(axis=1)).any():
-        raise table.error("this edge lacks one of its two ends.", int(blank.argmax()))
-    return frame if w is None else frame.assign(weight=edge_weights(table, w))
 
 
 def hashes(names: Array) -> Array:

@@ -1,24 +1,24 @@
 """Graphs, labels and points from files, and results to files. Node names are always strings.
 
-Its modules::
+A table passes through these modules in turn::
 
-    source    a file's bytes and text, and errors that name it
-    cells     text to rows of cells: separators, comments and blank lines
-    bulk      the same, quickly, for the long regular part
-    headers   rows to a table: titles, headers and comments
-    table     named columns
-    numbers   cells to numbers
-    formulas  text that a spreadsheet would run
-    edges     edge lists
-    nodes     label files, node tables and points
-    features  the nodes' numbers or words
-    graphs    every format of graph
-    writing   results, written whole or not at all
+    source     a file's bytes and text, and the messages that name it
+    stored     Parquet and workbooks
+    records    the grammar of delimited text
+    headers    whether a row is a header
+    layout     the delimiter, titles and header, settled from the top of the file
+    delimited  the rows, by Arrow's parser
+    table      named columns, whatever the file
+    numbers    cells to numbers
+    names      when two names are one node, and which labels mean none
+
+and is then read by `edges`, `adjacency`, `nodes` or `features`. The other formats of graph are in
+`formats` and `matrices`, and `graphs` chooses among them all. `writing` writes results.
 """
 
-from graphssl.files.features import read_features
+from graphssl.files.features import read_features, read_points
 from graphssl.files.graphs import read_graph
-from graphssl.files.nodes import read_labels, read_nodes, read_points
+from graphssl.files.nodes import read_labels, read_nodes
 from graphssl.files.source import Dialect
 from graphssl.files.writing import write_result
 

@@ -1,14 +1,20 @@
 """Text that a spreadsheet would run gets an apostrophe, which the readers take off again."""
 
 import re
+from typing import Any
+
+import pyarrow.compute as pc
 
 NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
-_formula = re.compile(rf"(?!{NUMBER}\Z)'*( *[=+\-@]|[\t\r])").match
+FORMULA = r"'*( *[=+\-@]|[\t\r])"
+_runs = re.compile(rf"(?!{NUMBER}\Z){FORMULA}").match
 
 
 def escaped(text: str) -> str:
-    return "'" + text if _formula(text) else text
+    return "'" + text if _runs(text) else text
 
 
-def unescaped(text: str) -> str:
-    return text[1:] if text.startswith("'") and _formula(text[1:]) else text
+def unescaped(column: Any) -> Any:
+    """Of an Arrow column."""
+    number = pc.match_substring_regex(column, f"^'{NUMBER}$")
+    return pc.if_else(number, column, pc.replace_substring_regex(column, f"^'({FORMULA})", r"\1"))

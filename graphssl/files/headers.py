@@ -1,176 +1,147 @@
-"""Which rows of a text file are its title, its header, its comments and its data."""
+"""Whether a row is a header: by its words, or else by how it differs from the rows below."""
 
-from collections import Counter
-from collections.abc import Callable
-from itertools import chain
+import re
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+from graphssl.files.names import MISSING, find_nodes
+from graphssl.files.records import is_number
 
-from graphssl._utils.errors import InputError
-from graphssl.files.arrow import strings, take, to_numpy
-from graphssl.files.bulk import cut, regular
-from graphssl.files.cells import Cells, split
-from graphssl.files.formulas import unescaped
-from graphssl.files.source import Source
-from graphssl.files.table import PARQUET, Table, is_number, read_parquet
-
-TOP = 12  # rows among which a header is sought
-SAMPLE = 50  # rows that show what the data is like
-HEAD = 300  # lines, which show how the file is written
+NODES = "node", "id", "nodeid", "vertex", "name", "nodename"
+LABELS = "label", "class", "labels", "category", "group", "community", "target"
+ENDS = "source target, from to, src dst, citing cited, start end, sender receiver, node1 node2"
+ENDS += ", id1 id2, u v"
+TIME = re.compile(r"^(time|date|year|unix|created|ts?$)|(time|stamp|year)$").search
 
 
-class NoRows(InputError):
-    """Which is no fault in one part of a larger table."""
+class Top(NamedTuple):
+    """A table's first row, and what there is to judge it by."""
+
+    row: list[str]
+    below: list[list[str]]
+    recurs: Callable[[str], bool]  # whether a name comes again in the file
+
+    def over_numbers(self, j: int) -> bool:
+        """Whether a word stands over a column of numbers."""
+        cells = [row[j] for row in self.below if row[j] and row[j] not in MISSING]
+        word = self.row[j] and self.row[j] not in MISSING and not is_number(self.row[j])
+        return bool(word and cells and all(map(is_number, cells)))
 
 
-def read_table(
-    source: Source,
-    is_header: Callable[[list[str]], bool],
-    judge: Callable[[Table], bool],
-    tidy: Callable[[str], str] = str,
-) -> Table:
-    """`is_header` knows a header by its words. If it knows none, `judge` rules on the first row."""
-    if source.suffix in PARQUET:
-        return read_parquet(source)
-    text = tidy(source.text())
-    head, rest = cut(text, HEAD)
-    cells = split(source, head)
-    if rest and len(cells.lines) < SAMPLE:  # the head is nearly all comments
-        cells, rest = split(source, text), ""
-    if not len(cells.lines):
-        raise NoRows(source.error("it has no rows."))
-    names, headed, first, width = _layout(cells, is_header, source.dialect.header)
-    table = _columns(source, cells, first, width, bool(headed))
-    if rest and (more := regular(rest, cells.delimiter, len(table.columns))):
-        pairs = zip(table.columns, more, strict=True)
-        table.columns = [pa.concat_arrays([top, *below.chunks]) for top, below in pairs]
-        table.lines = np.append(table.lines, HEAD + 1 + np.arange(len(more[0])))
-    elif rest:
-        table = _columns(source, split(source, text), first, width, bool(headed))
-    if headed is None and judge(table):
-        names, headed, table = table.first(), True, table.only(np.arange(1, len(table.lines)))
-    if headed:
-        table.names = [unescaped(name) for name in (names[0].lstrip("#% "), *names[1:])]
-        table = _without(table, names)
-    if not len(table.lines):
-        raise NoRows(source.error("it has no rows below its header."))
-    return _without_comments(table, cells.quoted)
+class Rules(NamedTuple):
+    """How one kind of table shows its header."""
+
+    known: Callable[[list[str]], bool]  # by its words alone
+    judge: Callable[[Top], bool | str]  # or else; a text says why the row could be either
 
 
-def _layout(
-    cells: Cells, is_header: Callable[[list[str]], bool], headed: bool | None
-) -> tuple[list[str], bool | None, int, int]:
-    """The row after any title, whether that is a header, and the data's first row and width."""
-    top = [cells.row(i) for i in range(min(len(cells.lines), SAMPLE))]
-    width = max(Counter(map(len, top)).most_common(), key=lambda pair: pair[::-1])[0]
-    headers = [i for i, row in enumerate(top[:TOP]) if is_header(row) and _no_data(top, i)]
-    if headers and headed is not False:
-        first, headed = headers[0], True
-        if first and len(top[first]) < width and headers[1:]:  # a title that has a header's words
-            first = headers[1]
-    else:
-        first = _after_title(top, width)
-    names, *rows = top[first:]
-    if not headed:
-        return names, headed, first, width
-    numbered = (row[:1] == [str(k)] and len(row) == len(names) + 1 for k, row in enumerate(rows, 1))
-    if rows and cells.quoted and all(numbered):
-        names = ["", *names]  # R writes no name for its column of row numbers
-    return names, headed, first + 1, len(names)
+def plain(name: str) -> str:
+    """A column's name without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
 
 
-def words_over_numbers(table: Table) -> bool:
-    """Whether some column has only numbers, below a word that it does not hold again."""
-    tops = [column[:SAMPLE].to_pylist() for column in table.columns]
-    return any(
-        word and not is_number(word) and any(rest) and all(map(is_number, filter(None, rest)))
-        for word, *rest in tops
-    )
+def shape(name: str) -> str:
+    """Names such as n1 and n20, or a and b, have the same."""
+    return re.sub(r"\d+", "0", name) if len(name) > 1 else ""
 
 
-def _no_data(top: list[list[str]], count: int) -> bool:
-    """Whether the first rows could be a title: none of their names comes again below."""
-    below = {cell for row in top[count:] for cell in row if cell and not is_number(cell)}
-    return not any(
-        len(row) > 1 and (set(row) <= below or all(map(is_number, row))) for row in top[:count]
-    )
+def end_columns(names: Iterable[str]) -> tuple[int, int] | None:
+    """The source's and the target's, if the header has a usual pair of names."""
+    titles = list(map(plain, names))
+    for suffix in "", "id", "node", "nodeid":
+        for pair in ENDS.split(","):
+            a, b = (word + suffix for word in pair.split())
+            if a in titles and b in titles:
+                return titles.index(a), titles.index(b)
+    return None
 
 
-def _after_title(top: list[list[str]], width: int) -> int:
-    """A title is one cell, or words where all else is numbers."""
-    for i, row in enumerate(top[: min(TOP, len(top) - 1)]):
-        words = not any(map(is_number, row[:2]))
-        numeric = [words and all(map(is_number, chain(*top[i + k :]))) for k in (1, 2)]
-        alone = sum(map(bool, row)) == 1 < width and words
-        misfit = len(row) != width and (row[0].startswith(("#", "%")) or numeric[0])
-        over_header = numeric[1] and top[i + 2 :] and not any(map(is_number, top[i + 1]))
-        if not (alone or misfit or (over_header and not set(row) & set(top[i + 1]))):
-            return i
-    return min(TOP, len(top) - 1)
+def _has_any(row: list[str], names: Iterable[str | None]) -> bool:
+    """A column may be asked for by its number, which says nothing of a header."""
+    words = {plain(name) for name in names if name and not name.isdigit()}
+    return not words.isdisjoint(map(plain, row))
 
 
-def _columns(source: Source, cells: Cells, first: int, width: int, headed: bool) -> Table:
-    """Short rows end in empty cells. Long ones are an error, unless they are comments."""
-    starts, lines = cells.starts[first:-1], cells.lines[first:]
-    counts, values = np.diff(cells.starts[first:]), cells.values
-    kept = counts <= width
-    if not kept.all():
-        filled = np.append(0, np.cumsum(to_numpy(pc.binary_length(values)) > 0))
-        kept = filled[starts + counts] == filled[starts + np.minimum(counts, width)]
-    for i in np.flatnonzero(~kept).tolist():
-        row = cells.row(first + i)
-        if row[0].startswith(("#", "%")) and lines[i] not in cells.quoted:
-            continue
-        if row[width].startswith("#"):
-            kept[i] = True
-        elif not headed and len(row) <= max(3, np.median(counts)):  # most rows leave it empty
-            return _columns(source, cells, first, len(row), headed)
-        else:
-            raise source.error(
-                f"there are {len(row)} cells here, and {width} in "
-                f"{'the header' if headed else 'most rows'}. Put quotation marks around a name or "
-                f"a number that holds {cells.delimiter!r}, or give --delimiter.",
-                int(lines[i]),
-            )
-    starts, counts = starts[kept], counts[kept]
-    if (counts < width).any():
-        values = pa.concat_arrays([values, strings([""])])
-    columns = [
-        take(values, np.where(j < counts, starts + j, len(values) - 1)) for j in range(width)
-    ]
-    return Table(source, columns, None, lines[kept], cells.delimiter)
+def for_edges(*asked: str | None) -> Rules:
+    """`asked` are the columns that the user named."""
+
+    def known(row: list[str]) -> bool:
+        # u and v may well be nodes, so they are left to the judge.
+        return (bool(end_columns(row)) and "u" not in row) or _has_any(row, asked)
+
+    def judge(top: Top) -> bool | str:
+        row, below, recurs = top
+        if len(row) < 2 or not below:
+            return False
+        ends, ends_below = row[:2], [name for other in below for name in other[:2]]
+        if not row[0] and len(row) > 2:
+            return True  # over an index, or the rows' names of a matrix
+        if len(row) > 3 and row[1:4] == [other[0] for other in below[:3]]:
+            return len(set(row)) == len(row) and not is_number(row[0])  # of a matrix too
+        if row == list(map(str, range(len(row)))) and not any(map(is_number, ends_below)):
+            return not any(map(recurs, ends)) or ends_below[0] > "9"  # as pandas numbers columns
+        if all(map(is_number, ends)):
+            return False
+        words = not any(map(is_number, row)) and any(map(top.over_numbers, range(len(row))))
+        if recurs(row[0]) or (recurs(row[1]) and not (words and top.over_numbers(-1) and row[2:])):
+            return False
+        if len(set(map(shape, [*ends, *ends_below[:2]]))) == 1:
+            return bool(words and not recurs(row[1]))
+        if words or end_columns(row):
+            return True
+        return (
+            f"{row[0]!r} and {row[1]!r} may be a header or an edge, since they are unlike the "
+            "rest. Name the columns source and target, or give --header or --no-header."
+        )
+
+    return Rules(known, judge)
 
 
-def _without(table: Table, header: list[str]) -> Table:
-    """Files that were joined repeat their header."""
-    same = np.ones(len(table.lines), bool)
-    for column, name in zip(table.columns, strings(header), strict=True):
-        if not (same := same & to_numpy(pc.equal(column, name))).any():
-            return table
-    return table if any(map(is_number, header)) else table.only(np.flatnonzero(~same))
+def for_nodes(nodes: Collection[object] | None, *asked: str | None) -> Rules:
+    """`nodes` are the graph's, if it has been read."""
+
+    def known(row: list[str]) -> bool:
+        return _has_any(row, asked) or (_has_any(row, NODES) and _has_any(row, LABELS))
+
+    def judge(top: Top) -> bool | str:
+        row, below, _ = top
+        if is_number(row[0]) or (nodes and find_nodes(row[:1], nodes) != [None]):
+            return False
+        if not row[0] or _has_any(row[:1], NODES + LABELS):
+            return True
+        classes = [other[-1] for other in below]
+        if not below or (len(row) > 1 and row[-1] and top.recurs(row[-1])):
+            return False
+        if _has_any(row, NODES + LABELS) or any(map(top.over_numbers, range(len(row)))):
+            return True
+        if not row[-1] or is_number(row[-1]):
+            return False
+        if nodes:
+            return True
+        if len(below) < 4 or min(map(classes.count, classes)) < 2:
+            return False
+        return (
+            f"{row[-1]!r} may be a header or a class of one node. Put node,label on the first line."
+        )
+
+    return Rules(known, judge)
 
 
-def _without_comments(table: Table, quoted: set[int]) -> Table:
-    """A row that starts with # is a comment among numbers, and otherwise a name such as #python."""
-    names = table.columns[0]
-    marked = to_numpy(pc.or_(pc.starts_with(names, "#"), pc.starts_with(names, "%")))
-    rows = [i for i in np.flatnonzero(marked).tolist() if table.lines[i] not in quoted]
-    if not rows or marked.mean() > 0.5:
-        return table
-    others = take(names, np.flatnonzero(~marked))
-    if all(map(is_number, others[: SAMPLE**2].to_pylist())):
-        return table.only(np.flatnonzero(~marked))
-    seconds, kept = table.columns[:2][-1].to_pylist(), np.ones(len(names), bool)
-    known = Counter([*others.to_pylist(), *seconds])
-    for i in rows:
-        kept[i], name = bool(seconds[i]), names[i].as_py()
-        prose = " " in name or (table.delimiter == " " and known[seconds[i]] < 2)
-        if kept[i] and name not in known and (prose or name[1:] in known):
-            raise table.error(
-                f"{name!r} may start a comment or be a name. Put a space after the {name[0]} of a "
-                "comment, or quotation marks around a name.",
-                i,
-            )
-    return table.only(np.flatnonzero(kept))
+def for_points(nodes: Collection[object] | None, *asked: str | None) -> Rules:
+    def known(row: list[str]) -> bool:
+        return _has_any(row, (*NODES, *LABELS[:2], *asked))
+
+    def judge(top: Top) -> bool | str:
+        row = top.row
+        if nodes and len(row) == 2:  # as features may be: a node and its words
+            return for_nodes(nodes).judge(top)
+        cells = row[1:] if len(row) > 1 and not is_number(row[0]) else row
+        counted = cells == list(map(str, range(len(cells))))  # as pandas numbers columns
+        if not any(map(is_number, cells)) or (counted and (len(cells) > 4 or not row[0])):
+            return True
+        named = plain(row[0]) in ("sample", "gene", "cell", "time") or not row[0]
+        if counted or named or any(map(top.over_numbers, range(len(row)))):
+            return "this may be a header or a point. Give --header or --no-header."
+        return False
+
+    return Rules(known, judge)

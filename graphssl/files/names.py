@@ -6,6 +6,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
+from graphssl._utils.names import FrozenList
 from graphssl.files.source import Source
 
 # What programs write for a missing value. As names, "Na" and "Nan" are not among them.
@@ -14,6 +15,14 @@ NO_LABEL = {"-1", *map(str.casefold, MISSING)}
 # A whole number that has been a float: pandas writes 7.0, and R writes 1e+05.
 _was_float = re.compile(r"-?(0|[1-9][0-9]*)\.0+|-?[1-9](\.[0-9]+)?[eE]\+[0-9][0-9]").fullmatch
 EITHER = "Give --names merged if they are one, or --names exact if they are two."
+
+
+class TwoSided(FrozenList):
+    """The nodes of a bipartite graph, each named for its side, as in "user:7"."""
+
+    def __init__(self, nodes: Iterable[Hashable], sides: Iterable[str]) -> None:
+        super().__init__(nodes)
+        self.sides = list(sides)
 
 
 def identity(name: object) -> str:
@@ -37,6 +46,13 @@ def checked_names(source: Source, names: list[str], what: str = "nodes") -> list
             if other in present:
                 raise source.error(f"{other!a} and {name!a} may be the same. {EITHER}")
             present.add(other)
+    if source.dialect.names is None and " # " in "\0".join(names):
+        present = set(names)
+        for name in (name for name in names if " # " in name and name.split(" # ")[0] in present):
+            raise source.error(
+                f"{name!r} may end in a comment. Put a comment on a line of its own, or give "
+                "--names exact."
+            )
     source.warn_of_twins(names, what)
     return names
 
@@ -77,6 +93,12 @@ def real_labels(
             f"the label {doubtful[0]} often means none. Give --unlabeled={doubtful[0]} if it does "
             "here, or --unlabeled= if it is a class (in Python, unlabeled=)."
         )
-    texts = [label for label in classes if isinstance(label, str)]
-    spelling = dict(zip(texts, checked_names(source, texts, "classes"), strict=True))
-    return {node: spelling.get(label, label) for node, label in labels.items() if label in classes}
+    spelling = {label: label for label in classes}
+    if source.dialect.names is None:  # the coding of an accent cannot be seen, or meant
+        first: dict[str, Any] = {}
+        for label in (label for label in classes if isinstance(label, str)):
+            spelling[label] = first.setdefault(unicodedata.normalize("NFC", label), label)
+    texts = [label for label in dict.fromkeys(spelling.values()) if isinstance(label, str)]
+    checked = dict(zip(texts, checked_names(source, texts, "classes"), strict=True))
+    spelling = {label: checked.get(text, text) for label, text in spelling.items()}
+    return {node: spelling[label] for node, label in labels.items() if label in spelling}

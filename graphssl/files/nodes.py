@@ -1,201 +1,214 @@
-"""Tables with one row a node: labels, other attributes, and points."""
+"""Tables with one row a node: labels and other attributes."""
 
-import re
-from collections.abc import Collection, Hashable
-from typing import Any, NamedTuple
+from collections.abc import Collection, Hashable, Iterator
+from dataclasses import replace
+from typing import Any
 
-import numpy as np
-from scipy.sparse import issparse
-
-from graphssl._utils.errors import listing
-from graphssl.files.headers import read_table, words_over_numbers
-from graphssl.files.matrices import MATRICES, read_matrix, row_names
-from graphssl.files.numbers import numbers
+from graphssl._utils.errors import InputError, listing
+from graphssl.files.headers import LABELS, NODES, for_nodes
+from graphssl.files.matrices import MATRICES
+from graphssl.files.names import TwoSided, find_nodes, real_labels
 from graphssl.files.source import AnyPath, Dialect, Source
-from graphssl.files.table import Table, is_number, plain
+from graphssl.files.table import Table
 from graphssl.labels.reading import are_names
 
-NODES = "node", "id", "nodeid", "vertex", "name", "nodename"
-LABELS = "label", "class", "labels", "category", "group", "community", "target"
-NAMING = re.compile(r"(.*[ _.])?id|name|node|index|idx|unnamed: 0")  # columns that are no features
+Nodes = Collection[Hashable]
+RESULT = ["node", "label", "confidence"]  # how the header of a result begins
 UNJOINED = "To add nodes that are on no edge, give --nodes (in Python, read_graph's nodes=)."
 
 
-class Points(NamedTuple):
-    """What `read_points` returns."""
-
-    X: Any
-    nodes: list[str]
-    labels: dict[str, str] | None  # if the table has a column of them
-
-
-def read_nodes(path: AnyPath, dialect: Dialect | None = None) -> dict[str, dict[str, str]]:
+def read_nodes(
+    path: AnyPath, dialect: Dialect | None = None, *, node_column: str | None = None
+) -> dict[str, dict[str, str]]:
     """Each node's cells by their columns' names, as `networkx.set_node_attributes` takes them."""
-    table, key = node_table(Source(path, dialect), None)
-    columns = {table.title(j): table.texts(j) for j in range(len(table.columns)) if j != key}
-    return {
-        node: {title: cells[row] for title, cells in columns.items() if cells[row]}
-        for row, node in enumerate(distinct_names(table, key))
-    }
+    rows = NodeTable.read(Source(path, dialect), None, node_column)
+    return dict(zip(rows.distinct(), rows.cells(), strict=True))
 
 
 def read_labels(
     path: AnyPath,
-    nodes: Collection[Hashable] | None = None,
+    nodes: Nodes | None = None,
     column: str | None = None,
     dialect: Dialect | None = None,
+    *,
+    node_column: str | None = None,
+    unlabeled: str | Collection[str] = (),
+    unknown: str = "error",
 ) -> dict[Any, str]:
     """The labels in a table of nodes, as written. An empty cell is no label.
 
     Args:
         nodes: The graph's, or the graph. The keys are then these, matched by how they are written.
         column: The labels' column, if there are several and none is named label or class.
+        node_column: The nodes' column, if it is not the first or named node, id or name.
+        unlabeled: More labels that mean none. Those that often do, such as NA and -1, are an
+            error unless they are given here, or "" is, which says that they are classes.
+        unknown: "ignore" leaves out the labels of nodes that are not in the graph.
     """
-    known = None if nodes is None else by_spelling(getattr(nodes, "nodes", nodes))
-    if Source(path).suffix in MATRICES:
-        raise Source(path).error("labels must be a table of node and label, not an array.")
-    table, key = node_table(Source(path, dialect), known)
-    j = _label_column(table, key, column)
-    labels: dict[Any, str] = {}
-    names = table.texts(key)
-    for row, (name, label) in enumerate(zip(names, table.texts(j), strict=True)):
-        if not label:
-            continue
-        if not name or (known is not None and name not in known):
-            header = "If this row is a header, name the columns node and label."
-            advice = header if row == 0 and not table.names else UNJOINED
-            raise table.error(f"the node {name!r} is not in the graph. {advice}", row)
-        if labels.setdefault(node := name if known is None else known[name], label) != label:
-            raise table.error(f"{name!r} is labelled {label!r}, but {labels[node]!r} above.", row)
-    if not labels:
-        raise table.source.error("no node has a label.")
-    if known is not None and (apart := set(names).difference(known, [""])):
-        table.source.warn(f"the graph lacks the unlabelled nodes {listing(apart)}. {UNJOINED}")
-    table.source.warn_of_twins(sorted(set(labels.values())), "classes")
-    if (
-        column is None
-        and are_names(len(set(labels.values())), len(known or table.lines))
-        and (known or len(table.columns) > 2)
-    ):
-        others = [table.title(k) for k in range(len(table.columns)) if k not in (j, key)]
-        raise table.source.error(
-            f"by the column {table.title(j)!r}, nearly every node has a class of its own, so it "
-            f"probably holds names. Give --label-attr one of the others: {listing(others)}."
-        )
-    return labels
+    if unknown not in ("error", "ignore"):
+        raise InputError(f"unknown must be 'error' or 'ignore', not {unknown!r}.")
+    nodes = getattr(nodes, "nodes", nodes)
+    rows = NodeTable.read(Source(path, dialect), nodes, node_column, column)
+    return rows.labels(nodes, column, unlabeled, unknown == "ignore")
 
 
-def read_points(path: AnyPath, label: str | None = None, dialect: Dialect | None = None) -> Points:
-    """A matrix of features, from a table, .npy, .npz or Matrix Market.
+class NodeTable:
+    """A loaded table, with a node for each row.
 
-    In a table, a column named node, id or name, or a first column of text, names the nodes. They
-    are otherwise "0", "1" and so on. `label` is the labels' column; by default, label or class.
+    Args:
+        key: The column that names the nodes. Without one, the rows' numbers do.
+        chosen: Whether the user chose that column.
     """
-    source = Source(path, dialect)
-    if source.suffix in MATRICES:
-        if label is not None:
-            raise source.error("a matrix has no column of labels. Give --labels.")
-        X = read_matrix(source, "X")
-        if X.ndim != 2:
-            raise source.error(f"points need 2 dimensions, and this has the shape {X.shape}.")
-        return Points(X.tocsr() if issparse(X) else X, row_names(source, X.shape[0]), None)
-    table = read_table(
-        source, lambda row: bool({*NODES, *LABELS[:2]} & set(map(plain, row))), _numbered
-    )
-    j = table.find([*LABELS[:2], "target"]) if label is None else table.named(label)
-    titles = [table.title(k).casefold() for k in range(len(table.columns))]
-    names = [k for k, title in enumerate(titles) if k != j and NAMING.fullmatch(title)]
-    key = table.find([*NODES, ""])
-    key = names[0] if key is None and names else key
-    if key is None and j != 0 and not any(map(is_number, table.strings(0)[:20].to_pylist())):
-        key = 0
-    if not (
-        which := [
-            k for k in range(len(table.columns)) if k not in (j, key, table.find([""]), *names)
-        ]
-    ):
-        raise source.error("it has no column of numbers.")
-    X = np.array(numbers(table, which)).T
-    nodes = row_names(source, len(X)) if key is None else distinct_names(table, key)
-    labels = None if j is None else {v: c for v, c in zip(nodes, table.texts(j), strict=True) if c}
-    return Points(X, nodes, labels)
 
+    def __init__(self, table: Table, key: int | None, chosen: bool) -> None:
+        self.table, self.key, self.chosen = table, key, chosen
+        self.names = list(map(str, table.positions.tolist())) if key is None else table.texts(key)
+        self.others = [j for j in range(table.width) if j != key]
+        table.note_roles(node=key)
 
-def _numbered(table: Table) -> bool:
-    """Whether a table of points starts with a header, which pandas may have made of numbers."""
-    row = table.first()
-    cells = row[1:] if len(row) > 1 and not is_number(row[0]) else row
-    if not any(map(is_number, cells)) or (not row[0] and len(row) > 1):
-        return True
-    counted = cells == list(map(str, range(len(cells))))
-    if counted and len(cells) > 4:
-        return True
-    if counted or words_over_numbers(table) or plain(row[0]) in ("sample", "gene", "cell", "time"):
-        raise table.error("this may be a header or a point. Give --header or --no-header.", 0)
-    return False
+    @staticmethod
+    def read(
+        source: Source,
+        nodes: Nodes | None,
+        node_column: str | None,
+        label: str | None = None,
+        optional: bool = False,
+    ) -> "NodeTable":
+        """The `node_column` is `optional` if it was meant for another file."""
+        if source.suffix in MATRICES:
+            raise source.error("this must be a table with a column of nodes, not an array.")
+        table = Table.open(source, for_nodes(nodes, node_column, label)).load()
+        key = node_column and (table.lookup if optional else table.named)(node_column)
+        if isinstance(key, int):
+            return NodeTable(table, key, chosen=True)
+        if (key := table.find(NODES)) is None:
+            j = table.find(LABELS) if label is None else table.lookup(label)
+            key, *rest = [k for k in range(table.width) if k != j] or [0]
+            if table.find([""]) == key and len(rest) > (j is None):
+                key = _index_or_next(table, rest[0], nodes)
+        return NodeTable(table, key, chosen=False)
 
+    def distinct(self) -> list[str]:
+        """The names, where each row must have one of its own."""
+        if len(set(self.names) - {""}) < len(self.names):
+            seen = {""}
+            for row, name in enumerate(self.names):
+                if name in seen:
+                    cause = f"the node {name!r} is listed twice." if name else "no node is named."
+                    raise self.table.error(f"{cause} --node-column names the nodes' column.", row)
+                seen.add(name)
+        return self.names
 
-def by_spelling(nodes: Collection[Hashable]) -> dict[str, Hashable]:
-    """Cells lose the spaces around them, and names in other formats do not."""
-    names = list(map(str, nodes))
-    trimmed = dict(zip(map(str.strip, names), nodes, strict=True))
-    return trimmed | dict(zip(names, nodes, strict=True))
+    def cells(self) -> Iterator[dict[str, str]]:
+        """Each row's other cells that are not empty, by their columns' names."""
+        columns = {self.table.title(j): self.table.texts(j) for j in self.others}
+        for row in range(len(self.names)):
+            yield {title: cells[row] for title, cells in columns.items() if cells[row]}
 
-
-def node_table(source: Source, known: Collection[str] | None) -> tuple[Table, int]:
-    """The table, and its column of nodes."""
-
-    def is_header(row: list[str]) -> bool:
-        words = set(map(plain, row))
-        return bool(words & set(NODES) and words & set(LABELS))
-
-    def judge(table: Table) -> bool:
-        row = table.first()
-        if (known and row[0] in known) or is_number(row[0]):
-            return False
-        if not row[0] or plain(row[0]) in (*NODES, *LABELS):
-            return True
-        if len(row) > 1 and table.recurs(row[-1], [len(row) - 1]) > 1:
-            return False
-        words = {*NODES, *LABELS} & set(map(plain, row))
-        if not (words or words_over_numbers(table) or known) or len(table.lines) < 2:
-            return False
-        if not is_number(table.columns[0][1].as_py()):  # it could also be a misspelt name
-            source.warn(f"the first row is taken as a header, since {row[0]!r} is no node.")
-        return True
-
-    table = read_table(source, is_header, judge)
-    if (key := table.find(NODES)) is None:
-        label = table.find(LABELS)
-        others = [j for j in range(len(table.columns)) if j != label] or [0]
-        indexed = label is not None and len(others) == 2 and table.find([""]) == 0  # by pandas
-        key = others[indexed]
-    return table, key
-
-
-def _label_column(table: Table, key: int, name: str | None) -> int:
-    if name is not None:
-        return table.named(name)
-    others = [j for j in range(len(table.columns)) if j != key]
-    if len(others) > 1 and table.delimiter == " " and not table.names:
-        raise table.error("there are more than two cells. Quote names that hold spaces.", 0)
-    if not others:
-        raise table.source.error("it has one column, and needs a node and its label in each row.")
-    found = others[0] if len(others) == 1 else table.find(LABELS)
-    if found is None:
-        titles = listing(map(table.title, others))
-        raise table.source.error(
-            f"give the labels' column with --label-attr (in Python, column=): one of {titles}."
-        )
-    return found
-
-
-def distinct_names(table: Table, key: int) -> list[str]:
-    names, seen = table.texts(key), {""}
-    for row, name in enumerate(names):
-        if name in seen:
-            raise table.error(
-                f"the node {name!r} is listed twice." if name else "no node is named.", row
+    def full_names(self, nodes: Nodes) -> list[str]:
+        """In a two-sided graph, with the side that the column is named for, or that alone fits."""
+        if not isinstance(nodes, TwoSided) or any(find_nodes(self.names[:100], nodes)):
+            return self.names
+        named = {side: [f"{side}:{name}" for name in self.names] for side in nodes.sides}
+        sides = [side for side in named if self.table.lookup(side) == self.key]
+        sides = sides or [side for side in named if any(find_nodes(named[side], nodes))]
+        if len(sides) != 1:
+            raise self.table.source.error(
+                f"it is not clear which side its nodes are on. Name their column one of "
+                f"{listing(named)}, or write each node as in {nodes[0]!r}."
             )
-        seen.add(name)
-    return names
+        return named[sides[0]]
+
+    def find(self, nodes: Nodes) -> list[Any]:
+        """Each row's node, or None. It is an error if another column names more of them."""
+        found = find_nodes(self.full_names(nodes), nodes)
+        count = len(set(found) - {None})
+        if self.chosen or self.key is None or None not in found or count == len(nodes):
+            return found
+        for j in self.others if len(self.others) > 1 else ():
+            names = self.table.texts(j)
+            if len(set(names)) == len(names) and count < len({*find_nodes(names, nodes)} - {None}):
+                raise self.table.source.error(
+                    f"more of the graph's nodes are in the column {self.table.title(j)!r} than in "
+                    f"{self.table.title(self.key)!r}. Say which names them, with --node-column."
+                )
+        return found
+
+    def labels(
+        self,
+        nodes: Nodes | None,
+        column: str | int | None,
+        unlabeled: str | Collection[str],
+        ignore_unknown: bool = False,
+        advice: str = UNJOINED,
+    ) -> dict[Any, str]:
+        """`column` is the user's name for it, or its position."""
+        table, source = self.table, self.table.source
+        table.note_roles(label=(j := self._label_column(column)))
+        if (table.names or [])[:3] == RESULT and not unlabeled:  # what we wrote means what it says
+            source.dialect, unlabeled = replace(source.dialect, names="exact"), ""
+        by_row = real_labels(source, dict(enumerate(table.texts(j))), unlabeled)
+        found = [name or None for name in self.names] if nodes is None else self.find(nodes)
+
+        labels: dict[Any, str] = {}
+        for row, label in by_row.items():
+            if (node := found[row]) is not None and labels.setdefault(node, label) != label:
+                raise table.error(
+                    f"{str(node)!r} is labelled {label!r}, but {labels[node]!r} above.", row
+                )
+        unknown = [row for row in by_row if found[row] is None]
+        if unknown and not ignore_unknown:
+            if unknown[0] == 0 and not table.names:
+                advice = f"If this row is a header, name the columns node and label. {advice}"
+            raise table.error(
+                f"the node {self.names[unknown[0]]!r} is not in the graph. {advice} To leave out "
+                f"such labels, {len(unknown):,} in all, give --ignore-unknown (unknown='ignore').",
+                unknown[0],
+            )
+        if unknown:
+            source.note(f"{len(unknown):,} left out, as their nodes are not in the graph")
+        elif apart := {name for name, node in zip(self.names, found, strict=True) if node is None}:
+            source.warn(f"the graph lacks the unlabelled nodes {listing(apart)}. {advice}")
+        if not labels:
+            raise source.error(f"no node{' of the graph' * bool(unknown)} has a label.")
+        doubted = (nodes or table.width > 2) and (not isinstance(column, str) or len(labels) > 20)
+        if doubted and are_names(len(set(labels.values())), len(nodes or self.names)):
+            raise source.error(
+                f"by the column {table.title(j)!r}, nearly every node has a class of its own, so "
+                "it probably holds names. Give --label-attr one of the others: "
+                f"{table.titles(set(self.others) - {j})}."
+            )
+        return labels
+
+    def _label_column(self, column: str | int | None) -> int:
+        table = self.table
+        if column is not None:
+            return table.named(column) if isinstance(column, str) else column
+        others = [j for j in self.others if j or not table.names or table.names[0]]
+        if len(others) > 1 and table.layout.delimiter == " " and not table.names:
+            raise table.source.error("rows have over two cells. Quote names that hold spaces.")
+        if not others:
+            raise table.source.error("it has one column, and needs a node and a label in each row.")
+        found = others[0] if len(others) == 1 else table.find(LABELS)
+        if found is None:
+            raise table.source.error(
+                "give the labels' column with --label-attr (in Python, column=): one of "
+                f"{table.titles(others)}."
+            )
+        return found
+
+
+def _index_or_next(table: Table, j: int, nodes: Nodes | None) -> int:
+    """Which names the nodes: the unnamed index that pandas writes first, or the column j."""
+
+    def fits(names: list[str]) -> bool:
+        found = names if nodes is None else find_nodes(names, nodes)
+        return len(set(found) - {None}) > 0.9 * len(names)
+
+    if not fits(table.texts(j)):
+        return 0
+    if fits(table.texts(0)) and not table.counts_rows(0) and table.texts(0) != table.texts(j):
+        raise table.source.error(
+            f"the nodes may be in column 1 or in {table.title(j)!r}. Give --node-column."
+        )
+    return j

@@ -1,5 +1,7 @@
 """From a table's cells to numbers, with a decimal point or a decimal comma."""
 
+import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -7,76 +9,66 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphssl._utils.arrays import Array
-from graphssl._utils.threads import in_parallel
-from graphssl.files.arrow import to_numpy
+from graphssl._utils.tables import from_numpy, to_floats, to_numpy
 from graphssl.files.formulas import NUMBER
+from graphssl.files.records import matches
 from graphssl.files.table import Table
 
-
-def numbers(table: Table, which: list[int], empty: float | None = None) -> list[Array]:
-    """Some columns, as finite numbers. An empty cell is `empty`, or else an error."""
-    typed = {j for j in which if not _is_text(table.columns[j])}
-    mark = _decimal_mark(table, [j for j in which if j not in typed])
-    columns: list[Any] = list(which)
-
-    def read(start: int, stop: int) -> None:
-        for k, j in enumerate(which[start:stop], start):
-            if j in typed:
-                with table.source.parsing("a table of numbers"):
-                    column = table.columns[j].cast(pa.float64(), safe=False)
-                columns[k] = column.fill_null(np.nan if empty is None else empty).to_numpy()
-            else:
-                columns[k] = _parsed(table.strings(j), mark, empty)
-
-    in_parallel(read, len(which), 10 * len(which) * len(table.lines))
-    for j, values in zip(which, columns, strict=True):
-        if not (finite := np.isfinite(values)).all():
-            row = int(finite.argmin())
-            cell = table.columns[j][row].as_py()
-            found = "nothing" if cell in ("", None) else repr(cell)
-            raise table.error(f"column {table.title(j)!r} has {found} in place of a number.", row)
-    return columns
+SPACES = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"  # which can only mark thousands
 
 
-def _is_text(column: Any) -> bool:
-    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
-
-
-def _parsed(cells: Any, mark: str, empty: float | None) -> Array:
-    """NaN for what is no number."""
+def numbers(table: Table, j: int, mark: str) -> Array:
+    """A column as floats, with NaN for whatever is no number. `mark` is the decimal one."""
+    cells = table.columns[j]
+    if not table.is_text(j):
+        with table.source.parsing(f"numbers in column {table.title(j)!r}"):
+            return to_floats(cells)
+    cells = table.strings(j)
+    if mark == ".":
+        with suppress(pa.ArrowInvalid):
+            return to_numpy(cells.cast(pa.float64()))
+    cells = pc.replace_substring(cells, "\N{MINUS SIGN}", "-")
+    thousands = f"[{SPACES}{',.'.replace(mark, '')}]"
+    grouped = pc.match_substring_regex(cells, _grouped(thousands, mark))
+    cells = pc.if_else(grouped, pc.replace_substring_regex(cells, thousands, ""), cells)
     if mark == ",":
         cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
-    try:
-        return to_numpy(cells.cast(pa.float64()))
-    except pa.ArrowInvalid:
-        cells = pc.replace_substring(cells, "\N{MINUS SIGN}", "-")
-        valid = pc.match_substring_regex(cells, f"^{NUMBER}$")
-        values = np.where(to_numpy(pc.binary_length(cells)) > 0, np.nan, empty or np.nan)
-        values[to_numpy(valid)] = to_numpy(cells.filter(valid).cast(pa.float64()))
-        return values
+    values, valid = np.full(len(cells), np.nan), np.flatnonzero(matches(cells, f"^{NUMBER}$"))
+    values[valid] = to_numpy(cells.take(from_numpy(valid)).cast(pa.float64()))
+    return values
 
 
-def _decimal_mark(table: Table, which: list[int]) -> str:
+def no_number(table: Table, j: int, row: int, advice: str = "") -> Exception:
+    cell = str(table.columns[j][row].as_py())
+    return table.error(f"column {table.title(j)!r} has {cell!r} in place of a number.{advice}", row)
+
+
+def _grouped(thousands: str, mark: str) -> str:
+    return rf"^[+-]?[1-9]\d?\d?({thousands}\d\d\d)+(\{mark}\d*)?$"
+
+
+def decimal_mark(table: Table, which: list[int]) -> str:
     """1,234 is a thousand in one country and about 1 in another, unless other cells settle it."""
     if table.source.dialect.decimal:
         return table.source.dialect.decimal
-    usual = "," if table.delimiter == ";" else "."
-    other, doubt = "." if usual == "," else ",", None
-    for j in which:
-        cells = table.strings(j)
-        if other.encode() not in bytes(cells.buffers()[2] or b""):  # all its text, at one look
-            continue
+    usual, other = ",." if table.layout.delimiter == ";" else ".,"
+    doubt: Any = None
+    for cells in (table.strings(j) for j in which if table.is_text(j)):
         rows = np.flatnonzero(to_numpy(pc.match_substring(cells, other)))
         if not len(rows):
             continue
-        grouped = rf"^[+-]?[1-9]\d?\d?(\{other}\d\d\d)+(\{usual}\d*)?$"
-        if not to_numpy(pc.match_substring_regex(cells, grouped))[rows].all():
+        cells = cells.take(from_numpy(rows))
+        grouped = matches(cells, _grouped(re.escape(other), usual))
+        if (matches(cells, rf"^\W?[\d{usual}{SPACES}]*\{other}\d+([eE]\W?\d+)?$") & ~grouped).any():
             return other
-        doubt = doubt or (int(rows[0]), cells[rows[0]].as_py())
+        if (grouped & matches(cells, re.escape(usual))).any():
+            return usual
+        if grouped.any() and not doubt:
+            doubt = cells[int(grouped.argmax())].as_py(), int(rows[grouped.argmax()])
     if doubt:
         raise table.error(
-            f"in {doubt[1]!r}, the {other!r} may mark decimals or thousands. Give --decimal "
-            f"'{other}', or save the numbers without marks for thousands.",
-            doubt[0],
+            f"in {doubt[0]!r}, the {other!r} may mark decimals or thousands. Give --decimal "
+            f"'{other}' for decimals, or --decimal '{usual}' for thousands.",
+            doubt[1],
         )
     return usual

@@ -1,115 +1,116 @@
-"""A file as named columns."""
+"""A delimited file, a workbook or Parquet, as named columns. Every reader of tables starts here."""
 
-import re
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from graphssl._utils.arrays import Array
 from graphssl._utils.errors import InputError, listing
-from graphssl.files.arrow import strings, take
-from graphssl.files.formulas import unescaped
+from graphssl.files.delimited import parse
+from graphssl.files.headers import Rules, plain
+from graphssl.files.layout import SAMPLE, Layout, NoRows, settle
 from graphssl.files.source import Source
-
-PARQUET = ".parquet", ".pq"
-# What people write for a missing value.
-MARKERS = "-1", "-1.0", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "None", "?"
-is_number = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?").fullmatch
+from graphssl.files.stored import PARQUET, WORKBOOKS, as_strings, read_parquet, read_workbook
 
 
-def plain(name: str) -> str:
-    """A column's name without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
-
-
-@dataclass
 class Table:
-    """Arrow columns, which from a text file are all strings.
+    """The layout, by which columns are chosen, and after `load` the columns themselves.
 
-    Attributes:
-        names: The header's cells, or None if there is none.
-        lines: Each row's line in the file.
-        delimiter: None for Parquet.
+    Args:
+        content: UTF-8 text, or an Arrow table.
     """
 
-    source: Source
-    columns: list[Any]
-    names: list[str] | None
-    lines: Array
-    delimiter: str | None
+    def __init__(self, source: Source, content: Any, layout: Layout) -> None:
+        self.source, self.content, self.layout = source, content, layout
+        self.names, self.width = layout.names, layout.width
+
+    @staticmethod
+    def open(source: Source, rules: Rules, tidy: Callable[[bytes], bytes] = bytes) -> "Table":
+        if source.suffix in PARQUET:
+            return Table.of_arrow(source, read_parquet(source))
+        if source.suffix in WORKBOOKS:
+            source.dialect = replace(source.dialect, delimiter=",")
+        data = read_workbook(source) if source.suffix in WORKBOOKS else tidy(source.utf8())
+        return Table(source, data, settle(source, data, rules))
+
+    @staticmethod
+    def of_arrow(source: Source, table: Any) -> "Table":
+        if not len(table):
+            raise NoRows(source.error("it has no rows."))
+        top = (column[:SAMPLE].to_pylist() for column in table.columns)
+        sample = [["" if c is None else str(c) for c in row] for row in zip(*top, strict=True)]
+        return Table(source, table, Layout(None, table.column_names, sample))
+
+    def load(self, expected: Mapping[int, Any] | None = None) -> "Table":
+        """Read the rows. Columns of text come in their `expected` types, if all of them fit."""
+        content, self.content = self.content, None
+        if self.layout.delimiter is None:
+            self.columns, self.positions = content.columns, np.arange(len(content))
+            self.lines, account = self.positions + 1, ""
+        else:
+            rows = parse(self.source, content, self.layout, expected or {})
+            self.columns, self.lines, self.positions, skipped = rows
+            account = "".join(f", {n:,} {kind} line{'s' * (n > 1)}" for kind, n in skipped.items())
+        if not len(self.lines):
+            raise NoRows(self.source.error("it has no rows."))
+        self.width = len(self.columns)
+        self.source.note(f"{len(self.lines):,} rows{account}")
+        return self
 
     def error(self, cause: str, row: int) -> InputError:
-        return self.source.error(cause, int(self.lines[row]), "line" if self.delimiter else "row")
+        unit = "line" if self.layout.delimiter else "row"
+        return self.source.error(cause, int(self.lines[row]), unit)
 
     def title(self, j: int) -> str:
         return (self.names and self.names[j]) or str(j + 1)
 
-    def find(self, names: Collection[str]) -> int | None:
+    def titles(self, columns: Iterable[int]) -> str:
+        return listing(map(self.title, columns))
+
+    def note_roles(self, **roles: int | None) -> None:
+        used = (f"{role} in column {self.title(j)!r}" for role, j in roles.items() if j is not None)
+        self.source.note(", ".join(used))
+
+    def find(self, names: Iterable[str]) -> int | None:
         """The column with the first of these plain names that any has."""
         titles = list(map(plain, self.names or ()))
         for name in filter(titles.__contains__, names):
             if titles.count(name) > 1:
-                raise self.source.error(f"two columns are named {name!r}.")
+                raise self.source.error(f"two columns are named {name!r}. Give one by its number.")
             return titles.index(name)
         return None
 
-    def named(self, name: str) -> int:
+    def lookup(self, name: str) -> int | None:
         """The column that the user asked for, by its name or else its number from 1."""
-        titles = [self.title(j) for j in range(len(self.columns))]
-        found = titles.index(name) if name in titles else self.find([plain(name)])
-        if found is None:
-            raise self.source.error(f"there is no column {name!r}, only {listing(titles)}.")
+        if (self.names or []).count(name) == 1:
+            return (self.names or []).index(name)
+        if name.isdecimal() and 1 <= int(name) <= self.width:
+            return int(name) - 1
+        return self.find([plain(name)])
+
+    def named(self, name: str) -> int:
+        if (found := self.lookup(name)) is None:
+            raise self.source.error(
+                f"there is no column {name!r}, only {self.titles(range(self.width))}."
+            )
         return found
-
-    def strings(self, j: int) -> Any:
-        column = self.columns[j]
-        if self.delimiter:
-            return column
-        with self.source.parsing("a table of names"):
-            if pa.types.is_floating(column.type):
-                column = pc.if_else(pc.is_nan(column), None, column)
-            return column.cast(pa.large_string()).fill_null("")
-
-    def decoded(self, values: Any) -> list[str]:
-        texts: list[str] = values.to_pylist()
-        marked = self.delimiter and pc.any(pc.starts_with(values, "'")).as_py()
-        return list(map(unescaped, texts)) if marked else texts
-
-    def texts(self, j: int) -> list[str]:
-        return self.decoded(self.strings(j))
-
-    def recurs(self, text: str, columns: Collection[int]) -> int:
-        """How often this text is in these columns."""
-        one = strings([text])[0]
-        return sum(pc.sum(pc.equal(self.columns[j], one)).as_py() or 0 for j in columns)
 
     def counts_rows(self, j: int) -> bool:
         """Whether a column is only the rows' numbers, from 0 or 1."""
-        top = self.strings(j)[:100].to_pylist()
-        return len(top) > 1 and top in (
-            [str(k + first) for k in range(len(top))] for first in (0, 1)
-        )
+        top = [row[j] for row in self.layout.sample]
+        return len(top) > 1 and top in ([str(k + one) for k in range(len(top))] for one in (0, 1))
 
-    def first(self) -> list[str]:
-        return [column[0].as_py() for column in self.columns]
+    def is_text(self, j: int) -> bool:
+        return self.columns[j].type in (pa.string(), pa.large_string())
 
-    def only(self, rows: Array) -> "Table":
-        return replace(self, columns=[take(c, rows) for c in self.columns], lines=self.lines[rows])
+    def strings(self, j: int) -> Any:
+        if self.layout.delimiter and self.is_text(j):
+            return self.columns[j]
+        with self.source.parsing(f"names in column {self.title(j)!r}"):
+            return as_strings(self.columns[j])
 
-
-def read_parquet(source: Source) -> Table:
-    import pyarrow.parquet as pq
-
-    with source.parsing("Parquet"), open(source.path, "rb") as file:
-        opened = pq.ParquetFile(file)
-        source.require(48 * opened.metadata.num_rows * opened.metadata.num_columns)
-        data = opened.read()
-    if not len(data):
-        raise source.error("it has no rows.")
-    names = ["" if name.startswith("__index_level") else name for name in data.column_names]
-    columns = [column.combine_chunks() for column in data.columns]
-    return Table(source, columns, names, np.arange(1, len(data) + 1), None)
+    def texts(self, j: int) -> list[str]:
+        texts: list[str] = self.strings(j).to_pylist()
+        return texts

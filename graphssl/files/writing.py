@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from graphssl._utils.arrays import on_host
 from graphssl._utils.errors import InputError, listing
@@ -18,10 +20,19 @@ from graphssl.files.formulas import escaped
 from graphssl.files.source import AnyPath
 from graphssl.inference.labelling import Labelling
 
-Writer = Callable[[Iterable[Labelling], Path, Any], None]  # a result from Dask comes in parts
 NETWORKS = ".graphml", ".gexf"
-COLUMNS = "node", "label", "confidence"
 _needs_quotes = re.compile(r'[",;|\t\r\n]|^[#% ]| $').search
+
+
+class Output(NamedTuple):
+    """The rows of a result, or of one part of it, as they come from Dask."""
+
+    nodes: Any
+    columns: dict[str, list[Any]]  # label, confidence and any others, with None for an empty cell
+    kind: type  # of the classes
+
+
+Writer = Callable[[Iterable[Output], Path, Any], None]
 
 
 @contextmanager
@@ -38,15 +49,20 @@ def whole(path: AnyPath) -> Iterator[Path]:
         raise InputError(f"{path}: it cannot be written: {error.strerror or error}.") from None
 
 
-def write_result(result: Labelling, path: AnyPath, G: Any = None) -> None:
+def write_result(
+    result: Labelling, path: AnyPath, G: Any = None, *, runner_up: bool = False
+) -> None:
     """Write each node's label and confidence, in the format that the suffix names.
 
     That is .csv, .jsonl, .parquet, .graphml or .gexf. The last two are the graph G, with the node
     attributes predicted and confidence.
+
+    Args:
+        runner_up: Add the second most probable class, and its probability.
     """
     write = writer(path)
     with whole(path) as draft:
-        write([result], draft, G)
+        write([output_of(result, runner_up)], draft, G)
 
 
 def writer(path: AnyPath) -> Writer:
@@ -55,71 +71,74 @@ def writer(path: AnyPath) -> Writer:
     return WRITERS[suffix]
 
 
+def output_of(result: Any, runner_up: bool = False) -> Output:
+    for what, names in ("nodes", result.nodes), ("classes", result.classes):
+        if len(set(map(type, names))) > 1 and len(set(map(str, names))) < len(names):
+            raise InputError(f"Two {what} would be written alike, as 1 and '1' are. Rename one.")
+    kinds = set(map(type, result.classes))  # typed formats need one plain type
+    kind = kinds.pop() if kinds in ({int}, {float}, {bool}) else str
+    classes = np.array([*map(kind, result.classes), None], object)
+    best = on_host(result.columns)
+    columns = {"label": classes[best].tolist(), "confidence": on_host(result.confidence).tolist()}
+    if runner_up:
+        P, rows = np.array(on_host(result.probabilities)), np.arange(len(best))
+        P[rows, np.where(best < 0, P.argmax(axis=1), best)] = 0
+        chances = P.max(axis=1) * on_host(result.reached)
+        columns["second_label"] = classes[np.where(chances > 0, P.argmax(axis=1), -1)].tolist()
+        columns["second_probability"] = chances.tolist()
+    return Output(result.nodes, columns, kind)
+
+
 def csv_cell(value: object) -> str:
     text = "" if value is None else escaped(str(value))
     return '"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text
 
 
-def write_csv(parts: Iterable[Labelling], file: BinaryIO) -> None:
-    header = ",".join(COLUMNS) + "\n"
-    for result in parts:
-        names = list(map(str, result.nodes))
-        if not "".join(names).isalnum():
-            names = list(map(csv_cell, names))
-        labels = map([*map(csv_cell, result.classes), ""].__getitem__, result.columns.tolist())
-        rows = zip(names, labels, result.confidence.tolist(), strict=True)
-        file.write((header + "".join(map("%s,%s,%.6g\n".__mod__, rows))).encode())
-        header = ""
+def csv_blocks(parts: Iterable[Output]) -> Iterator[bytes]:
+    for k, (nodes, columns, _) in enumerate(parts):
+        if k == 0:
+            yield (",".join(map(csv_cell, ["node", *columns])) + "\n").encode()
+        names = list(map(str, nodes))
+        cells = [names if "".join(names).isalnum() else map(csv_cell, names)]
+        for name, values in columns.items():
+            if name in ("confidence", "second_probability"):
+                cells.append(map("%.6g".__mod__, values))
+            else:
+                cells.append(map({v: csv_cell(v) for v in set(values)}.__getitem__, values))
+        yield "\n".join([*map(",".join, zip(*cells, strict=True)), ""]).encode()
 
 
-def _csv(parts: Iterable[Labelling], path: Path, G: Any) -> None:
+def _csv(parts: Iterable[Output], path: Path, G: Any) -> None:
     with open(path, "wb") as file:
-        write_csv(parts, file)
+        file.writelines(csv_blocks(parts))
 
 
-def _classes(result: Labelling) -> list[Any]:
-    """Of one plain type, as typed formats need."""
-    plain = len(set(map(type, result.classes))) == 1 and isinstance(
-        result.classes[0], str | int | float
-    )
-    return list(result.classes if plain else map(str, result.classes))
-
-
-def _columns(result: Labelling) -> tuple[list[str], list[Any], list[float]]:
-    labels = list(map([*_classes(result), None].__getitem__, result.columns.tolist()))
-    return list(map(str, result.nodes)), labels, on_host(result.confidence).tolist()
-
-
-def _json_lines(parts: Iterable[Labelling], path: Path, G: Any) -> None:
+def _json_lines(parts: Iterable[Output], path: Path, G: Any) -> None:
     with open(path, "w", encoding="utf-8") as file:
-        for result in parts:
-            for row in zip(*_columns(result), strict=True):
-                print(json.dumps(dict(zip(COLUMNS, row, strict=True))), file=file)
+        for nodes, columns, _ in parts:
+            for row in zip(map(str, nodes), *columns.values(), strict=True):
+                print(json.dumps(dict(zip(["node", *columns], row, strict=True))), file=file)
 
 
-def _parquet(parts: Iterable[Labelling], path: Path, G: Any) -> None:
+def _parquet(parts: Iterable[Output], path: Path, G: Any) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     parts = iter(parts)
     first = next(parts)
-    types = pa.string(), pa.array(_classes(first)).type, pa.float64()
-    schema = pa.schema(zip(COLUMNS, types, strict=True))
+    types = dict.fromkeys(["label", "second_label"], pa.scalar(first.kind()).type)
+    types |= dict.fromkeys(["confidence", "second_probability"], pa.float64())
+    schema = pa.schema((name, types.get(name, pa.string())) for name in ["node", *first.columns])
     with pq.ParquetWriter(path, schema) as file:
-        for result in chain([first], parts):
-            file.write_table(pa.table(list(_columns(result)), schema=schema))
+        for nodes, columns, _ in chain([first], parts):
+            file.write_table(pa.table({"node": list(map(str, nodes))} | columns, schema=schema))
 
 
-def _network(parts: Iterable[Labelling], path: Path, G: Any) -> None:
-    (result,) = parts
-    _, labels, confidence = _columns(result)
-    write_format(G, path, result.nodes, {"predicted": labels, "confidence": confidence})
+def _network(parts: Iterable[Output], path: Path, G: Any) -> None:
+    ((nodes, columns, _),) = parts
+    others = dict(columns)
+    write_format(G, path, nodes, {"predicted": others.pop("label")} | others)
 
 
-WRITERS: dict[str, Writer] = {
-    ".csv": _csv,
-    ".jsonl": _json_lines,
-    ".parquet": _parquet,
-    ".graphml": _network,
-    ".gexf": _network,
-}
+WRITERS: dict[str, Writer] = {".csv": _csv, ".jsonl": _json_lines, ".parquet": _parquet}
+WRITERS |= dict.fromkeys(NETWORKS, _network)

@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 import sys
 from io import StringIO
@@ -11,25 +10,10 @@ import pandas as pd
 import pytest
 
 import graphssl
-from graphssl.cli import main
 
 KARATE = "karate.csv --labels karate-labels.csv"
 G = nx.karate_club_graph()
 LABELS = {0: "Mr. Hi", 33: "Officer"}
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    shutil.copytree(Path(__file__).parents[2] / "examples/data", tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, status=0):
-        found = main(line.split())
-        out, err = capsys.readouterr()
-        assert found == status, err
-        return out, err
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -209,8 +193,8 @@ def test_a_column_of_numbers_as_features(run, papers):
     line = "classify cites.csv --nodes papers.csv --label-attr field --rule logistic --features"
     assert fields(run(f"{line} year")[0])["e"] == "astronomy"
     assert "no column 'yaer'" in run(f"{line} yaer", 1)[1]
-    Path("years.csv").write_text("id,year\na,1990\nb,NA\nc,NA\n")
-    assert "'NA' in place of a number" in run(f"{line} years.csv", 1)[1]
+    Path("years.csv").write_text("id,year\na,1990\nb,soon\nc,1992\n")
+    assert "'soon' in place of a number" in run(f"{line} years.csv", 1)[1]
 
 
 def test_suggest_lists_what_the_library_does(run):

@@ -134,7 +134,7 @@ def test_a_worker_killed_in_mid_solve(client, monkeypatch):
 
 def test_each_worker_holds_only_its_own_edges_and_names(client):
     G = nx.relabel_nodes(nx.random_regular_graph(4, 400, seed=0), str)
-    spread = blocks.Blocks(blocks.Cluster(), edges.read_parts(table(G), "weight", None), False)
+    spread = blocks.Blocks(blocks.Cluster(), edges.read_parts(table(G), edges.Asked(), None), False)
     spread.components(np.array([0]))
     for held in spread.bands, spread.names:
         homes = list(client.who_has(held).values())
@@ -165,14 +165,13 @@ def test_files_through_the_command(cluster, tmp_path, monkeypatch, name):
     )
 
 
-@pytest.mark.filterwarnings("default::graphssl.FileWarning")
 def test_the_command_doubts_a_label_that_may_mean_none(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     PATH.to_csv("edges.csv", index=False)
     (tmp_path / "labels.csv").write_text("0,a\n3,NA\n")
     command = ["classify", "edges.csv", "--labels", "labels.csv", "--scheduler", "local"]
-    assert main(command) == 0
-    assert "the label NA is read as a class" in capsys.readouterr().err
+    assert main(command) == 1
+    assert "--unlabeled=NA" in capsys.readouterr().err
     assert main([*command, "--unlabeled", "NA"]) == 0
     assert capsys.readouterr().out.count(",a,") == 4
 

@@ -38,3 +38,7 @@ def test_a_mark_for_no_label_is_never_a_class_by_accident(mark):
 
 def test_minus_one_and_one_are_classes():
     assert real_labels(SOURCE, {"a": "-1", "b": "1"}) == {"a": "-1", "b": "1"}
+
+
+def test_the_coding_of_an_accent_makes_no_second_class():
+    assert real_labels(SOURCE, {1: "\xe9", 2: "e\u0301"}) == {1: "\xe9", 2: "\xe9"}

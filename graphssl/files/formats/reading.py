@@ -3,10 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 from scipy.sparse import coo_array, issparse
 
-from graphssl.files.edges import edge_graph
 from graphssl.files.formats.lines import read_adjacency_list, read_pajek, read_sif
 from graphssl.files.formats.markup import read_gexf, read_graphml
 from graphssl.files.formats.nested import read_gml, read_json
@@ -15,6 +13,7 @@ from graphssl.files.matrices import MATRICES, read_matrix, row_names
 from graphssl.files.source import Source
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.matrices import from_matrix
+from graphssl.graph.tables.building import from_edges
 
 NETWORKS = {
     ".adjlist": ("an adjacency list", read_adjacency_list),
@@ -73,4 +72,5 @@ def _from_matrix(
         )
     source.require(200 * (n := int(M.max()) + 1))
     i, j = M.T if M.shape[1] == 2 else M
-    return edge_graph(row_names(source, n), i, j, np.ones(len(i)), bool(directed), loops)
+    graph = from_edges((i, j), nodes=range(n), directed=bool(directed), self_loops=loops)
+    return AffinityGraph(row_names(source, n), graph.weights, graph.directed)
