@@ -10,6 +10,7 @@ from graphssl._utils.arrays import Array
 from graphssl._utils.errors import InputError
 from graphssl._utils.extras import needs
 from graphssl._utils.scalars import is_table, python_values
+from graphssl.construction.features.tables import is_indexed
 from graphssl.construction.points.building import from_points
 from graphssl.construction.points.precomputed import DistanceGraph
 from graphssl.construction.weighting import is_auto
@@ -117,10 +118,14 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return float(np.average(right, weights=weights))
 
     def _checked(self, X: Any, reset: bool) -> Any:
-        X = validate_data(self, X, accept_sparse="csr", reset=reset)
         if self.metric in PAIRWISE:
+            X = validate_data(self, X, accept_sparse="csr", reset=reset)
             check_non_negative(X, "GraphClassifier")
-        return X
+            return X
+        if not is_table(X):  # `from_points` names the row and the column of a NaN
+            return validate_data(self, X, accept_sparse="csr", ensure_all_finite=False, reset=reset)
+        validate_data(self, X, skip_check_array=True, reset=reset)
+        return X.reset_index(drop=True) if is_indexed(X) else X  # samples go by position
 
     def _targets(self, X: Any, y: Any) -> tuple[Array, Array]:
         """y as an array, and a mask of the samples that have a label."""

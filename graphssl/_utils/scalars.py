@@ -5,6 +5,24 @@ from typing import Any
 
 import numpy as np
 
+from graphssl._utils.errors import InputError
+
+# What programs write for a missing value. As names, "Na" and "Nan" are not among them.
+MISSING = {
+    "NA",
+    "N/A",
+    "n/a",
+    "#N/A",
+    "<NA>",
+    "NaN",
+    "nan",
+    "NULL",
+    "null",
+    "None",
+    r"\N",
+    "?",
+}
+
 
 def is_null(value: Any) -> bool:
     """None, NaN, NaT, pandas.NA or a masked entry."""
@@ -23,6 +41,11 @@ def is_blank(value: Any) -> bool:
 def is_table(thing: object) -> bool:
     """The type is asked, since a Series offers its entries as attributes, under any name."""
     return hasattr(type(thing), "columns")
+
+
+def check_eager(table: object) -> None:
+    if hasattr(type(table), "compute") or hasattr(type(table), "collect"):
+        raise InputError("The table is lazy. Call its compute() or collect() first.")
 
 
 def python_values(values: Any) -> list[Any]:

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from graphssl._utils.arrays import Array, on_host
 from graphssl._utils.errors import InputError, listing
-from graphssl._utils.scalars import is_table, python_values
+from graphssl._utils.scalars import check_eager, is_table, python_values
 
 # An Arrow ChunkedArray, or a list where Arrow has no one type for the values.
 Column: TypeAlias = Any
@@ -25,8 +25,7 @@ class Frame:
     def __init__(self, table: Any) -> None:
         if not is_table(table) and hasattr(table, "__arrow_c_stream__"):
             table = pa.table(table)
-        if hasattr(type(table), "compute") or hasattr(type(table), "collect"):
-            raise InputError("The table is lazy. Call its compute() or collect() first.")
+        check_eager(table)
         self.table = table
         if hasattr(type(table), "column_names"):
             self.names: list[Hashable] = table.column_names
@@ -47,6 +46,18 @@ class Frame:
         if self.names.count(found) > 1:
             raise InputError(f"More than one column is called {found!r}.")
         return column_of(self.table[found])
+
+    def holds_objects(self, name: Hashable) -> bool:
+        """Whether a column holds texts, lists or other Python objects."""
+        kind = plain_type(self[name])
+        return bool(is_text(kind) or kind == pa.null() or pa.types.is_nested(kind))
+
+    def rows(self, positions: Array, names: list[Hashable]) -> Any:
+        """Some of the rows and columns, as a table of the same library."""
+        table = self.table if names == self.names else self.table.select(names)
+        if np.array_equal(positions, np.arange(len(table))):
+            return table
+        return table.take(positions) if hasattr(type(table), "take") else table[positions]
 
 
 def column_of(values: Any) -> Column:

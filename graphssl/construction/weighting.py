@@ -11,7 +11,7 @@ from graphssl._utils.errors import InputError, listing
 from graphssl._utils.progress import Progress
 from graphssl.construction.edges import Links
 from graphssl.construction.features.matrix import check_metric, read_features
-from graphssl.construction.features.nodes import node_features
+from graphssl.construction.features.scaled import NodeFeatures
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.matrices import assemble, clean, oriented
 from graphssl.graph.networks import is_network, read_network
@@ -60,7 +60,7 @@ def from_networkx(
     plugin = resolve("weighting", weighting)
     options = plugin.options(options)
     graph = read_network(G, weight, self_loops, edge_type, type_weights)
-    X = None if features is None else node_features(features, graph.nodes, G)
+    X = None if features is None else NodeFeatures.of(features, graph.nodes, G)
     return reweighted(graph, plugin, options, X, metric)
 
 
@@ -80,7 +80,10 @@ def reweighted(
     graph: AffinityGraph, plugin: Plugin, options: dict[str, Any], features: Any, metric: str
 ) -> AffinityGraph:
     """The same edges, with a plugin's weights."""
-    X = None if features is None else read_features(features, metric, graph.nodes)[0]
+    X = None
+    if features is not None:
+        given = NodeFeatures.of(features, graph.nodes, None).complete(graph.nodes)
+        X = read_features(given, metric, graph.nodes)[0]
     W = graph.weights
     links = Links(W.indptr, W.indices, W.data, features=X, metric=metric)
     return weighted_graph(graph.nodes, links, plugin, plugin.options(options), graph.directed)

@@ -11,9 +11,10 @@ from scipy.sparse import coo_array
 
 from graphssl._utils.arrays import Array
 from graphssl._utils.errors import RowError
+from graphssl._utils.scalars import MISSING
 from graphssl._utils.tables import from_numpy, to_numpy
 from graphssl.files.headers import TIME, end_columns, for_edges, plain
-from graphssl.files.names import MISSING, TwoSided, checked_names, find_nodes
+from graphssl.files.names import TwoSided, checked_names, find_nodes
 from graphssl.files.numbers import decimal_mark, no_number, numbers
 from graphssl.files.records import scalar, strings
 from graphssl.files.source import Source

@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 from scipy.sparse import issparse
 
 from graphssl._utils.errors import listing
+from graphssl._utils.scalars import MISSING
 from graphssl._utils.tables import to_numpy
 from graphssl.files.headers import LABELS, NODES, for_points
 from graphssl.files.matrices import MATRICES, read_matrix, row_names
-from graphssl.files.names import MISSING, find_nodes
+from graphssl.files.names import find_nodes
 from graphssl.files.nodes import UNJOINED, Nodes, NodeTable
 from graphssl.files.numbers import decimal_mark, no_number, numbers
 from graphssl.files.source import AnyPath, Dialect, Source

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from graphssl.files.names import MISSING, find_nodes
+from graphssl._utils.scalars import MISSING
+from graphssl.files.names import find_nodes
 from graphssl.files.records import is_number
 
 NODES = "node", "id", "nodeid", "vertex", "name", "nodename"

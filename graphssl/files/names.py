@@ -7,10 +7,9 @@ from decimal import Decimal
 from typing import Any
 
 from graphssl._utils.names import FrozenList
+from graphssl._utils.scalars import MISSING
 from graphssl.files.source import Source
 
-# What programs write for a missing value. As names, "Na" and "Nan" are not among them.
-MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", r"\N", "?"}
 NO_LABEL = {"-1", *map(str.casefold, MISSING)}
 # A whole number that has been a float: pandas writes 7.0, and R writes 1e+05.
 _was_float = re.compile(r"-?(0|[1-9][0-9]*)\.0+|-?[1-9](\.[0-9]+)?[eE]\+[0-9][0-9]").fullmatch

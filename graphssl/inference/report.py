@@ -1,8 +1,10 @@
 """How a result was reached."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
+from graphssl._utils.errors import listing
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.inference.settings import RuleSettings
 from graphssl.labels.scores import Scores
@@ -24,6 +26,7 @@ class Report:
             when a rule runs its own iteration and does not say.
         search: How the neighbours of points were found.
         notes: All that the rule noted.
+        columns: If the points or the features were a table, how each column was taken.
         ignored: How many labels `unknown="ignore"` left out, as their nodes are not in the graph.
     """
 
@@ -37,6 +40,7 @@ class Report:
     search: str | None = None
     notes: dict[str, Any] = field(default_factory=dict)
     ignored: int = 0
+    columns: dict[Hashable, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
         chosen = {name: value for name, value in self.options.items() if value is not None}
@@ -51,6 +55,8 @@ class Report:
         text += f"{CONVERGENCE[self.converged]}, {self.seconds:.3f} s"
         if self.search:
             text += f"; neighbours: {self.search}"
+        if set(self.columns.values()) - {"number"}:
+            text += f"; columns: {_by_kind(self.columns)}"
         if self.ignored:
             text += f"; labels of unknown nodes left out: {self.ignored:,}"
         return text
@@ -79,7 +85,21 @@ def report_of(
         converged=converged,
         search=str(graph.fitted) if graph.fitted else None,
         notes=log.notes,
+        columns=_columns(settings, graph),
     )
+
+
+def _columns(settings: RuleSettings, graph: AffinityGraph) -> dict[Hashable, str]:
+    encoding = graph.fitted and graph.fitted.encoding
+    of_points = encoding.descriptions if encoding else {}
+    return {**of_points, **getattr(settings.options.get("features"), "columns", {})}
+
+
+def _by_kind(columns: dict[Hashable, str]) -> str:
+    names: dict[str, list[Hashable]] = {}
+    for name, description in columns.items():
+        names.setdefault(description, []).append(name)
+    return ", ".join(f"{listing(alike)} ({description})" for description, alike in names.items())
 
 
 def _shown(value: object) -> str:

@@ -38,8 +38,8 @@ def classify(
             node order. None, NaN, pandas.NA, masked entries and blank strings are unlabelled.
             A soft label is a mapping from class to share.
         rule: A propagation plugin's name, or a function. See `available`.
-        features: The nodes' words or profiles: a node attribute's name, a mapping or DataFrame by
-            node, or an array or sparse matrix in node order.
+        features: The nodes' words or profiles: a node attribute's name, a mapping or table by
+            node, or an array or sparse matrix in node order. Some nodes may have none.
         priors: Each class's known share of the nodes, by class or in sorted order.
         min_confidence: Leave nodes with less confidence than this without a class.
         solver: "auto", "direct", "iterative", "gpu" or a `Multilevel`. They give the same classes.

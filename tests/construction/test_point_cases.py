@@ -193,8 +193,6 @@ HOLED = np.where(np.arange(12).reshape(4, 3) == 7, np.nan, 1.0)
         (HOLED, {}, "nan in row 2, column 1"),
         (sparse.csc_array(HOLED), {}, "nan in row 2, column 1"),
         (np.ma.masked_invalid(HOLED), {}, "nan in row 2, column 1"),
-        (pd.DataFrame(HOLED, list("abcd"), list("xyz")).astype("Float64"), {}, "'c', column 'y'"),
-        (pd.DataFrame({"x": [1, 2], "name": ["a", "b"]}), {}, "column 'name'"),
         (pd.DataFrame({"x": [1, 2]}, ["a", "a"]), {}, "'a' more than once"),
         ([[1, np.inf]], {}, "inf in row 0, column 1"),
         ([1, 2, 3], {}, r"shape \(3,\).*reshape"),

@@ -128,7 +128,7 @@ def test_features_give_the_same_in_every_form():
     ("options", "message"),
     [
         ({"features": np.ones((3, 2))}, "3 rows of features for 4 nodes"),
-        ({"features": {0: [1]}}, "Node 1 has no features"),
+        ({"features": {9: [1]}}, "Node 0 has no features"),
         ({"features": "words"}, "No node has the attribute 'words'"),
         ({"features": [[1], [2], [np.nan], [3]]}, "nan in row 2"),
         ({"features": np.eye(4), "rule": "harmonic"}, "no use for features"),

@@ -27,9 +27,14 @@ class ColumnScaling:
         X: The rows to fit.
         keep_zeros: Shift each column back so that 0 stays 0, which changes no distance. A sparse
             matrix is always treated so.
+        as_table: The columns stand beside categories or text, so they share no unit. A plain
+            measurement gets the spread 1.
+
+    Attributes:
+        category_gap: How far apart two categories should be, beside such measurements.
     """
 
-    def __init__(self, X: Features, keep_zeros: bool) -> None:
+    def __init__(self, X: Features, keep_zeros: bool, as_table: bool = False) -> None:
         found = spreads(on_host(sample_rows(X)))
         varies = found.spread > 0
         self.median, self.factor, self.unit = (
@@ -39,11 +44,11 @@ class ColumnScaling:
         )
         if varies.any():
             varying = Spreads(*(measure[varies] for measure in found))
-            wanted, unit = _wanted_spreads(varying)
+            wanted, unit = [_table_weights(varying)] * 2 if as_table else _wanted_spreads(varying)
             self.factor[varies] = wanted / varying.spread
             self.unit[:] = unit.min()
             self.unit[varies] = unit
-        self.keep_zeros = keep_zeros
+        self.keep_zeros, self.category_gap = keep_zeros, _category_gap(found)
 
     def __call__(self, X: Features) -> Features:
         """In float64, in the memory and the storage of X."""
@@ -93,10 +98,13 @@ def _table_weights(found: Spreads) -> Array:
     with np.errstate(divide="ignore"):
         clumping = found.spread / found.within
     measurement = np.interp(clumping, CLUMPING, (1, CLUMPED))
+    return np.asarray(np.where(found.graded, measurement, _category_gap(found)))
+
+
+def _category_gap(found: Spreads) -> float:
     # Among few measurements neighbours are close, and a wide gap between yes and no would cut
     # the graph into one island for each category.
-    category = np.sqrt(np.clip(found.graded.sum(), 1, ROOMY) / ROOMY)
-    return np.asarray(np.where(found.graded, measurement, category))
+    return float(np.sqrt(np.clip(found.graded.sum(), 1, ROOMY) / ROOMY))
 
 
 def _middle(values: Array) -> float:

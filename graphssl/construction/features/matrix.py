@@ -1,4 +1,4 @@
-"""Read a matrix of features from an array, a sparse matrix or a DataFrame."""
+"""Read a matrix of features from an array or a sparse matrix."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any, TypeAlias
@@ -8,9 +8,7 @@ from scipy.sparse import csr_array, issparse, vstack
 
 from graphssl._utils.arrays import Array, frozen, on_gpu, row_sums, sources
 from graphssl._utils.errors import InputError, listing
-from graphssl._utils.scalars import is_table
 from graphssl.graph.matrices import in_native_byte_order
-from graphssl.graph.nodes import check_named
 
 Features: TypeAlias = Any  # n x d: a row-major float array, or a CSR array
 METRICS = "euclidean", "cosine"
@@ -25,16 +23,8 @@ def check_metric(metric: object) -> None:
 
 def read_features(
     X: Any, metric: str, nodes: Sequence[Hashable] | None = None
-) -> tuple[Features, Sequence[Hashable], list[Hashable] | None]:
-    """A checked copy, its rows' names, and its columns' names if it has any.
-
-    Under the cosine metric the rows have length 1, or 0.
-    """
-    columns = None
-    if is_table(X):
-        if hasattr(X, "index") and nodes is None:
-            nodes = index_of(X)
-        X, columns = _from_frame(X), list(X.columns)
+) -> tuple[Features, Sequence[Hashable]]:
+    """A checked copy, and its rows' names. Under the cosine metric the rows have length 1, or 0."""
     X = _numbers(X)
     nodes = range(X.shape[0]) if nodes is None else nodes
     if X.shape[0] != len(nodes):
@@ -45,36 +35,20 @@ def read_features(
     if not size < np.inf:
         entry = int(np.isfinite(values).argmin())
         row, j = (sources(X)[entry], X.indices[entry]) if issparse(X) else divmod(entry, X.shape[1])
-        raise InputError(
-            f"The features hold {values[entry]} in row {nodes[row]!r}, column "
-            f"{columns[j] if columns else int(j)!r}. Fill in or drop what is missing."
-        )
+        raise not_finite(values[entry], nodes[row], int(j))
     if size and not 1 / LARGEST < size < LARGEST:
         raise InputError(f"The largest feature is {size:.0e}. Scale the features to be nearer 1.")
     X = unit_rows(X) if metric == "cosine" else X
     if issparse(X):
         X.data = frozen(X.data)
-    return X if issparse(X) else frozen(X), nodes, columns
+    return X if issparse(X) else frozen(X), nodes
 
 
-def index_of(table: Any) -> list[Hashable]:
-    if not table.index.is_unique:
-        name = table.index[table.index.duplicated()].tolist()[0]
-        raise InputError(f"The index names the nodes, and it holds {name!r} more than once.")
-    names: list[Hashable] = table.index.tolist()
-    check_named(names)
-    return names
-
-
-def _from_frame(table: Any) -> Any:
-    if not hasattr(table, "index"):  # not pandas
-        return np.asarray(table)
-    for name, dtype in table.dtypes.items():
-        if dtype.kind not in "biuf":
-            raise InputError(f"The column {name!r} holds {dtype}, not numbers. Drop or encode it.")
-    if table.shape[1] and hasattr(table, "sparse") and not any(d.fill_value for d in table.dtypes):
-        return table.sparse.to_coo()
-    return table.to_numpy(float, na_value=np.nan)
+def not_finite(value: float, node: Hashable, column: Hashable) -> InputError:
+    return InputError(
+        f"The features hold {value} in row {node!r}, column {column!r}. Every number must be "
+        "finite, except that in a table, such as a DataFrame, NaN is a missing cell."
+    )
 
 
 def _numbers(X: Any) -> Features:

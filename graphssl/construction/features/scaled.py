@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from graphssl._utils.arrays import Array
+from graphssl._utils.errors import InputError
 from graphssl.construction.features.columns import ColumnScaling, mostly_zero
 from graphssl.construction.features.matrix import Features, squared_norms
-from graphssl.construction.features.nodes import node_features
+from graphssl.construction.features.nodes import node_features, with_absent_rows
 from graphssl.construction.features.text import is_text, rarity, root_counts, tfidf
+
+if TYPE_CHECKING:
+    from graphssl.construction.features.mixed.encoding import TableEncoding
 
 T = TypeVar("T")
 
@@ -22,17 +26,36 @@ class NodeFeatures:
     It is always on the host.
 
     Attributes:
-        matrix: n x d as the user gave it, dense or CSR.
+        matrix: n x d, dense or CSR: as the user gave it, or as a table was encoded. A node that
+            has no features has zeros.
         text: Whether it is nonnegative and mostly 0, as counts of words are.
+        columns: If the features were a table, how each of its columns was taken.
     """
 
-    def __init__(self, matrix: Features) -> None:
-        self.matrix, self.text = matrix, is_text(matrix)
+    def __init__(
+        self,
+        matrix: Features,
+        present: Array | None = None,
+        encoding: "TableEncoding | None" = None,
+    ) -> None:
+        """`matrix` has a row for each node that is `present`, which by default is every one."""
+        self._present = np.ones(matrix.shape[0], bool) if present is None else present
+        self._given, self.matrix = matrix, with_absent_rows(matrix, self._present)
+        self._is_scaled = encoding is not None and encoding.is_mixed
+        self.text = not self._is_scaled and is_text(matrix)
+        self.columns = {} if encoding is None else encoding.descriptions
         self._memory: dict[Hashable, Any] = {}
 
     @classmethod
     def of(cls, given: Any, nodes: Sequence[Hashable], G: Any) -> "NodeFeatures":
-        return given if isinstance(given, cls) else cls(node_features(given, nodes, G))
+        return given if isinstance(given, cls) else cls(*node_features(given, nodes, G))
+
+    def complete(self, nodes: Sequence[Hashable]) -> Features:
+        """The matrix, for a weighting, which must know the distance between any two nodes."""
+        if not self._present.all():
+            node = nodes[int(self._present.argmin())]
+            raise InputError(f"Node {node!r} has no features, and a weighting needs every node's.")
+        return self.matrix
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_memory": {}}  # what a rule kept may be large, and may not pickle
@@ -51,10 +74,13 @@ class NodeFeatures:
         X = self.matrix
         if not self.described.any():
             return X * 0.0
+        if self._is_scaled:
+            return X
         given = X if self.described.all() else X[self.described]
         if self.text:
             return tfidf(X, rarity(given))
-        return ColumnScaling(given, keep_zeros=mostly_zero(X))(X)
+        scaling = ColumnScaling(given, keep_zeros=mostly_zero(self._given))
+        return with_absent_rows(scaling(self._given), self._present)
 
     @cached_property
     def standard(self) -> Features:
@@ -80,10 +106,12 @@ class NodeFeatures:
     @cached_property
     def described(self) -> Array:
         """A mask of the nodes whose features say anything: where most are 0, those with any."""
-        X = self.matrix
+        X = self._given
         filled = np.diff(X.indptr) > 0 if issparse(X) else X.any(axis=1)
         varied = self.text or _varies(X)
-        return np.asarray((filled | (not mostly_zero(X))) & varied)
+        described = self._present.copy()
+        described[self._present] = (filled | self._is_scaled | (not mostly_zero(X))) & varied
+        return described
 
     def once(self, name: Hashable, compute: Callable[[], T]) -> T:
         """`compute()` the first time, and that same value in each fold of a cross-validation."""

@@ -1,5 +1,10 @@
 """Features that count words."""
 
+import re
+from collections.abc import Collection, Sequence
+from itertools import chain
+from typing import Any
+
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
@@ -9,6 +14,31 @@ from graphssl.construction.features.matrix import Features, unit_rows, values_of
 FEWEST = 50  # columns in use
 FULLEST = 0.15  # the share of their entries that is not 0; pictures of digits have more
 HEAVIEST = 10  # times the usual entry: the most that a word's mean count is taken to be
+
+
+def is_words(row: Any) -> bool:
+    """Whether it is a text, or a collection of words."""
+    listed = isinstance(row, list | tuple | set | frozenset)
+    return isinstance(row, str) or (listed and all(isinstance(word, str) for word in row))
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
+
+
+def vocabulary_of(rows: Sequence[Collection[str]]) -> dict[str, int]:
+    """The column of each word."""
+    return {word: j for j, word in enumerate(sorted(set().union(*rows)))}
+
+
+def counted(rows: Sequence[Collection[str]], vocabulary: dict[str, int]) -> Sparse:
+    """How often each row has each word of the vocabulary."""
+    known = [[vocabulary[word] for word in row if word in vocabulary] for row in rows]
+    columns = np.fromiter(chain.from_iterable(known), np.int32)
+    indptr = np.cumsum([0, *map(len, known)])
+    counts = csr_array((np.ones(len(columns)), columns, indptr), (len(rows), len(vocabulary) or 1))
+    counts.sum_duplicates()
+    return counts
 
 
 def is_text(X: Features) -> bool:

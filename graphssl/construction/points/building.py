@@ -7,6 +7,7 @@ from graphssl._utils.errors import InputError
 from graphssl._utils.options import check_between, check_count, check_flag, is_flag
 from graphssl._utils.threads import serial_blas
 from graphssl.construction.features.matrix import Features, check_metric, read_features
+from graphssl.construction.features.tables import as_table, row_names
 from graphssl.construction.points.fitted import Fitted
 from graphssl.construction.points.neighbourhoods import (
     Ball,
@@ -42,11 +43,13 @@ def from_points(
     """Join each point to its neighbours, and weight the edges.
 
     Args:
-        X: One row a point: an array, a sparse matrix or a DataFrame, whose index names the nodes.
+        X: One row a point: an array, a sparse matrix, a list of texts, or a pandas, polars or
+            Arrow table. A table may have categories, dates, text and missing cells. A pandas
+            index names the nodes.
         k: How many nearest neighbours; 10 by default. None is the complete graph.
         radius: Instead of k, join all points that are at most this far apart.
         neighbors: Instead of k, your own: n rows of row numbers, or a sparse n x n matrix.
-        nodes: The points' names, if X is no DataFrame.
+        nodes: The points' names, in the order of the rows.
         metric: "euclidean", or "cosine" for 1 - cos.
         weighting: A weighting plugin's name, or a function. See `available`.
         rescale: Even out the columns' spreads and draw in far tails, or take text to tf-idf.
@@ -70,7 +73,15 @@ def from_points(
     elif denoise is not None:
         check_count("denoise", denoise, 1)
     nodes = None if nodes is None else listed_nodes(nodes)
-    given, nodes, columns = read_features(X, metric, nodes)
+    encoding = None
+    if (table := as_table(X)) is not None:
+        from graphssl.construction.features.mixed.encoding import fit_table
+
+        nodes = row_names(table, nodes)
+        scale_table = radius is None if rescale is None else rescale
+        X, _, encoding = fit_table(table, nodes, scale_table, compact=denoise is not False)
+        rescale = False if encoding.is_mixed else rescale  # which it has been already
+    given, nodes = read_features(X, metric, nodes)
     if not usable(given, metric).any():
         raise InputError("Every row is 0, so none has a direction for the cosine metric.")
     # A radius or neighbours of the caller's own hold for the points as they are.
@@ -84,7 +95,7 @@ def from_points(
     links = neighbourhood.links(None)
     links.features, links.metric = X, metric
     graph = weighted_graph(nodes, links, plugin, options, neighbourhood.directed)
-    graph.fitted = Fitted(given, links, space, neighbourhood, plugin, options, columns)
+    graph.fitted = Fitted(given, links, space, neighbourhood, plugin, options, encoding)
     return graph
 
 

@@ -1,6 +1,7 @@
 """The points of a graph, as a rule sees them."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,6 +9,9 @@ from graphssl._utils.arrays import Array, on_host
 from graphssl.construction.features.matrix import Features, squared_norms
 from graphssl.construction.features.scaled import NodeFeatures
 from graphssl.construction.points.space import Space
+
+if TYPE_CHECKING:
+    from graphssl.construction.features.mixed.encoding import TableEncoding
 
 
 class PointFeatures(NodeFeatures):
@@ -17,10 +21,13 @@ class PointFeatures(NodeFeatures):
         given: The points as they were read.
         space: The map that was fitted to them.
         searched: Its image of them, among which the neighbours were sought.
+        encoding: How their table was read, if they were one.
     """
 
-    def __init__(self, given: Features, space: Space, searched: Features) -> None:
-        super().__init__(on_host(given))
+    def __init__(
+        self, given: Features, space: Space, searched: Features, encoding: "TableEncoding | None"
+    ) -> None:
+        super().__init__(on_host(given), encoding=encoding)
         self.text = space.rarity is not None
         self._space, self._searched = space, searched
 

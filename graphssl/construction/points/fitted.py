@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
@@ -11,11 +11,15 @@ from graphssl._utils.arrays import Array, moved, on_gpu, on_host, repeated, zero
 from graphssl._utils.errors import InputError, listing
 from graphssl.construction.edges import Links
 from graphssl.construction.features.matrix import Features, read_features, stacked
+from graphssl.construction.features.tables import as_table, row_names
 from graphssl.construction.points.features import PointFeatures
 from graphssl.construction.points.neighbourhoods import Neighbourhood
 from graphssl.construction.points.space import Space
 from graphssl.construction.weighting import weigh
 from graphssl.plugin.wrapper import Plugin
+
+if TYPE_CHECKING:
+    from graphssl.construction.features.mixed.encoding import TableEncoding
 
 
 class Fitted:
@@ -27,11 +31,11 @@ class Fitted:
         neighbourhood: Neighbourhood,
         plugin: Plugin,
         options: dict[str, Any],
-        columns: list[Hashable] | None,
+        encoding: "TableEncoding | None",
     ) -> None:
         self.given = given
         self.links, self.space, self.neighbourhood = links, space, neighbourhood
-        self.plugin, self.options, self.columns = plugin, options, columns
+        self.plugin, self.options, self.encoding = plugin, options, encoding
 
     def __str__(self) -> str:
         return ", after ".join(filter(None, map(str, (self.neighbourhood, self.space))))
@@ -41,23 +45,32 @@ class Fitted:
 
     @cached_property
     def points(self) -> PointFeatures:
-        return PointFeatures(self.given, self.space, self.links.features)
+        return PointFeatures(self.given, self.space, self.links.features, self.encoding)
 
     def read(self, X: Any) -> tuple[Features, Sequence[Hashable]]:
         """New points, in the form of the fitted ones, and their names."""
         fitted: Features = self.links.features
-        if self.columns and hasattr(X, "columns") and list(X.columns) != self.columns:
-            if differ := set(X.columns) ^ set(self.columns):
-                raise InputError(
-                    f"The new and the fitted points differ in columns: {listing(differ)}."
-                )
-            X = X[self.columns]
-        Q, nodes, _ = read_features(X if on_gpu(fitted) else on_host(X), self.links.metric)
+        X, names = self._encoded(X)
+        Q, nodes = read_features(X if on_gpu(fitted) else on_host(X), self.links.metric, names)
         if Q.shape[1] != (width := self.space.width):
             raise InputError(f"The new points have {Q.shape[1]:,} features, not {width:,}.")
         if issparse(Q) != self.space.sparse:
             Q = Q.toarray() if issparse(Q) else csr_array(Q, dtype=float)
         return self.space(moved(Q, fitted) if on_gpu(fitted) else Q), nodes
+
+    def _encoded(self, X: Any) -> tuple[Any, Sequence[Hashable] | None]:
+        """A table as a matrix, and the names of its rows. A matrix stays as it is."""
+        table, encoding = as_table(X), self.encoding
+        if table is None:
+            if encoding is not None and not encoding.takes_matrices:
+                raise InputError(
+                    f"The new points must be a table, with the columns {listing(encoding.names)}."
+                )
+            return X, None
+        nodes = row_names(table)
+        if encoding is None:  # the fitted points were a matrix, so these must be numbers too
+            return np.asarray(table), nodes
+        return encoding(table, nodes), nodes
 
     def join(self, Q: Features, nodes: Sequence[Hashable]) -> tuple[Array, Array, Array, Array]:
         """The source, target and weight of the new points' edges, and how familiar each point is.

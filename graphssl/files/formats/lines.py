@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import product, takewhile
 
+from graphssl._utils.scalars import MISSING
 from graphssl.files.formats.networks import Attributes, Contents, Edge, refuse_missing
 from graphssl.files.formulas import NUMBER
-from graphssl.files.names import MISSING, checked_names
+from graphssl.files.names import checked_names
 from graphssl.files.source import Source
 
 Row = tuple[int, list[str]]  # a line's number, and its words
