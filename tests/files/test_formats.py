@@ -8,6 +8,7 @@ import pytest
 from scipy import io, sparse
 
 from graphssl import FileWarning, InputError, classify, from_networkx
+from graphssl.cli import main
 from graphssl.files import Dialect, read_graph
 
 
@@ -288,3 +289,19 @@ def test_nothing_is_unpickled(tmp_path):
     np.savez(tmp_path / "a.npz", edges=np.array([print], object))
     with pytest.raises(InputError, match="allow_pickle"):
         read_graph(tmp_path / "a.npz")
+
+
+def test_the_command_names_the_attributes_that_it_could_use(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    G = nx.path_graph(["n0", "n1", "n2"])
+    nx.set_node_attributes(G, dict(zip(G, "xyz", strict=True)), "shared name")
+    nx.set_edge_attributes(G, 3, "value")
+    nx.write_graphml(G, "a.graphml")
+    (tmp_path / "labels.csv").write_text("node,label\nx,red\nz,blue\n")
+    line = ["classify", "a.graphml", "--labels", "labels.csv"]
+    assert main(line) == 1
+    assert "--node-column 'shared name'" in capsys.readouterr().err
+    assert main([*line, "--node-column", "shared name"]) == 0
+    out, err = capsys.readouterr()
+    assert out.splitlines()[1::2] == ["x,red,1", "z,blue,1"]
+    assert "every edge weighs 1, and --weight could name 'value'" in err
