@@ -163,6 +163,7 @@ def _labels(parser: ArgumentParser, solving: bool) -> None:
         help="a label that means none, such as -1 or NA; with no text, those are classes",
     )
     add("--ignore-unknown", action="store_true", help="leave out labels of nodes not in the graph")
+    add("--ignore-conflicts", action="store_true", help="and those of nodes whose rows disagree")
     if not solving:
         return
     add("--features", metavar="FILE", help="a table, an attribute, or columns as in title,year")

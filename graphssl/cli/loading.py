@@ -128,7 +128,7 @@ class Job:
         options = {"directed": a.directed, "self_loops": a.self_loops, "weight": self.weight}
         options |= {"source": a.source, "target": a.target, "bipartite": a.bipartite}
         if self.source.suffix in READABLE:
-            options |= {"nodes": rows.distinct() if rows else (), "node_column": a.node_column}
+            options |= {"nodes": rows.filled() if rows else (), "node_column": a.node_column}
             return files.read_graph(self.source, **options)
         with ThreadPoolExecutor(1) as meanwhile:  # Arrow reads without the GIL
             if os.path.isfile(a.graph) and os.path.getsize(a.graph) > LARGE:
@@ -136,7 +136,7 @@ class Job:
             graph = files.read_graph(self.source, **options, **self._types)
         if rows is None:
             return graph
-        rows.distinct()
+        rows.filled()
         rows.find(graph.nodes)  # a column that names other nodes would double the graph
         return renamed(graph, graph.nodes, rows.full_names(graph.nodes))
 
@@ -188,8 +188,11 @@ class Job:
             self.sources[f"{name}, as features"] = source
             if source.suffix in MATRICES:
                 return files.read_features(source, nodes)
-            optional = [a.label_attr, None if name == self._keyed else a.node_column]
-            own = FeatureTable(source, nodes, a.node_column, a.label_attr, a.text_column, optional)
+            label = a.label_attr  # which must not pass for a feature
+            if name == (a.labels or a.nodes):
+                label = str(self.table(name, nodes).label_column(label) + 1)
+            optional = [label, None if name == self._keyed else a.node_column]
+            own = FeatureTable(source, nodes, a.node_column, label, a.text_column, optional)
             return own.of_nodes(nodes)
         attributes = node_attributes(self.network) if is_network(self.network) else set()
         if name in attributes:
@@ -215,10 +218,9 @@ class Job:
         nodes, G = self.graph.nodes, self.network
         if path := a.labels or a.nodes:
             rows = self.table(path, nodes)
-            advice = is_network(G) and naming_advice(G, rows.names)
-            return rows.labels(
-                nodes, a.label_attr, a.unlabeled, a.ignore_unknown, advice or UNJOINED
-            )
+            advice = (is_network(G) and naming_advice(G, rows.names)) or UNJOINED
+            lenience = a.ignore_unknown, a.ignore_conflicts
+            return rows.labels(nodes, a.label_attr, a.unlabeled, *lenience, advice)
         if not is_network(G):
             columns = self.points and self.points.table.titles(self.points.others)
             other = f", or --label-attr one of {columns}" * bool(columns)
@@ -244,7 +246,7 @@ class Job:
         path = a.nodes or (a.graph if self.points else a.labels if a.carry is not None else None)
         if path and (a.nodes or a.carry is not None):
             rows = self.table(path, nodes)
-            for node, cells in zip(rows.find(nodes), rows.cells(), strict=True):
+            for node, cells in rows.attributes(rows.find(nodes)).items():
                 found.get(node, {}).update(cells)
         return found
 

@@ -27,7 +27,7 @@ def classify_on_dask(a: Namespace) -> None:
         raise InputError(f"{refused[0]} works only on one machine, without --scheduler.")
     if not a.labels:
         raise InputError("--scheduler needs --labels FILE.")
-    labels = job.table(a.labels).labels(None, a.label_attr, a.unlabeled)
+    labels = job.table(a.labels).labels(None, a.label_attr, a.unlabeled, False, a.ignore_conflicts)
     with _client(a.scheduler):
         frame = classify(
             job.source,

@@ -205,7 +205,7 @@ def typed(table: Table, which: list[int], texts: Collection[int]) -> Any:
 
 
 def _typed(table: Table, j: int, mark: str | None) -> Any:
-    """A column as numbers, flags, dates or text. With no decimal mark, it is text."""
+    """A column as numbers, flags, dates or text. With no decimal mark, it is categories."""
     kind = table.columns[j].type
     numeric = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
     if mark and not (numeric or table.is_text(j)):
@@ -222,7 +222,9 @@ def _typed(table: Table, j: int, mark: str | None) -> Any:
         advice = f" If the column is text, give --text-column {table.title(j)!r}."
         raise no_number(table, j, int(wrong.argmax()), advice)
     cells = pc.if_else(missing, None, cells)
-    for kind in (pa.bool_(), pa.timestamp("us"), pa.timestamp("us", "UTC")) if mark else ():
+    if not mark:
+        return cells.dictionary_encode()  # which says that they are categories
+    for kind in (pa.bool_(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
         with suppress(pa.ArrowInvalid):
             return cells.cast(kind)
     return cells

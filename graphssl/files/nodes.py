@@ -1,6 +1,6 @@
 """Tables with one row a node: labels and other attributes."""
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -14,15 +14,19 @@ from graphssl.labels.reading import are_names
 
 Nodes = Collection[Hashable]
 RESULT = ["node", "label", "confidence"]  # how the header of a result begins
+OTHER_COLUMN = "If another column names the nodes, give --node-column."
 UNJOINED = "To add nodes that are on no edge, give --nodes (in Python, read_graph's nodes=)."
 
 
 def read_nodes(
     path: AnyPath, dialect: Dialect | None = None, *, node_column: str | None = None
 ) -> dict[str, dict[str, str]]:
-    """Each node's cells by their columns' names, as `networkx.set_node_attributes` takes them."""
+    """Each node's cells by their columns' names, as `networkx.set_node_attributes` takes them.
+
+    Where a node has several rows, the cells that differ are joined by "; ".
+    """
     rows = NodeTable.read(Source(path, dialect), None, node_column)
-    return dict(zip(rows.distinct(), rows.cells(), strict=True))
+    return rows.attributes(rows.filled())
 
 
 def read_labels(
@@ -34,6 +38,7 @@ def read_labels(
     node_column: str | None = None,
     unlabeled: str | Collection[str] = (),
     unknown: str = "error",
+    conflicts: str = "error",
 ) -> dict[Any, str]:
     """The labels in a table of nodes, as written. An empty cell is no label.
 
@@ -44,12 +49,14 @@ def read_labels(
         unlabeled: More labels that mean none. Those that often do, such as NA and -1, are an
             error unless they are given here, or "" is, which says that they are classes.
         unknown: "ignore" leaves out the labels of nodes that are not in the graph.
+        conflicts: "ignore" leaves a node unlabelled if its rows give it different labels.
     """
-    if unknown not in ("error", "ignore"):
-        raise InputError(f"unknown must be 'error' or 'ignore', not {unknown!r}.")
+    for name, choice in ("unknown", unknown), ("conflicts", conflicts):
+        if choice not in ("error", "ignore"):
+            raise InputError(f"{name} must be 'error' or 'ignore', not {choice!r}.")
     nodes = getattr(nodes, "nodes", nodes)
     rows = NodeTable.read(Source(path, dialect), nodes, node_column, column)
-    return rows.labels(nodes, column, unlabeled, unknown == "ignore")
+    return rows.labels(nodes, column, unlabeled, unknown == "ignore", conflicts == "ignore")
 
 
 class NodeTable:
@@ -88,22 +95,30 @@ class NodeTable:
                 key = _index_or_next(table, rest[0], nodes)
         return NodeTable(table, key, chosen=False)
 
-    def distinct(self) -> list[str]:
-        """The names, where each row must have one of its own."""
-        if len(set(self.names) - {""}) < len(self.names):
-            seen = {""}
-            for row, name in enumerate(self.names):
-                if name in seen:
-                    cause = f"the node {name!r} is listed twice." if name else "no node is named."
-                    raise self.table.error(f"{cause} --node-column names the nodes' column.", row)
-                seen.add(name)
+    def filled(self) -> list[str]:
+        """The names, where each row must have one."""
+        if "" in self.names:
+            raise self.table.error(f"no node is named. {OTHER_COLUMN}", self.names.index(""))
         return self.names
 
-    def cells(self) -> Iterator[dict[str, str]]:
-        """Each row's other cells that are not empty, by their columns' names."""
-        columns = {self.table.title(j): self.table.texts(j) for j in self.others}
-        for row in range(len(self.names)):
-            yield {title: cells[row] for title, cells in columns.items() if cells[row]}
+    def distinct(self) -> list[str]:
+        """The names, where each row must have one of its own."""
+        if len(set(self.filled())) < len(self.names):
+            first = {name: row for row, name in reversed(list(enumerate(self.names)))}
+            row = next(row for row, name in enumerate(self.names) if first[name] < row)
+            raise self.table.error(f"{self.names[row]!r} is listed twice. {OTHER_COLUMN}", row)
+        return self.names
+
+    def attributes(self, nodes: list[Any]) -> dict[Any, dict[str, str]]:
+        """The cells that are not empty, by node and column. `nodes` has each row's."""
+        found: dict[Any, dict[str, str]] = {node: {} for node in nodes}
+        for j in self.others:
+            title = self.table.title(j)
+            for node, cell in dict.fromkeys(zip(nodes, self.table.texts(j), strict=True)):
+                if cell:
+                    own = found[node]
+                    own[title] = f"{own[title]}; {cell}" if title in own else cell
+        return found
 
     def full_names(self, nodes: Nodes) -> list[str]:
         """In a two-sided graph, with the side that the column is named for, or that alone fits."""
@@ -140,22 +155,18 @@ class NodeTable:
         column: str | int | None,
         unlabeled: str | Collection[str],
         ignore_unknown: bool = False,
+        ignore_conflicts: bool = False,
         advice: str = UNJOINED,
     ) -> dict[Any, str]:
         """`column` is the user's name for it, or its position."""
         table, source = self.table, self.table.source
-        table.note_roles(label=(j := self._label_column(column)))
+        table.note_roles(label=(j := self.label_column(column)))
         if (table.names or [])[:3] == RESULT and not unlabeled:  # what we wrote means what it says
             source.dialect, unlabeled = replace(source.dialect, names="exact"), ""
         by_row = real_labels(source, dict(enumerate(table.texts(j))), unlabeled)
         found = [name or None for name in self.names] if nodes is None else self.find(nodes)
 
-        labels: dict[Any, str] = {}
-        for row, label in by_row.items():
-            if (node := found[row]) is not None and labels.setdefault(node, label) != label:
-                raise table.error(
-                    f"{str(node)!r} is labelled {label!r}, but {labels[node]!r} above.", row
-                )
+        labels = self._agreed(by_row, found, ignore_conflicts)
         unknown = [row for row in by_row if found[row] is None]
         if unknown and not ignore_unknown:
             if unknown[0] == 0 and not table.names:
@@ -180,7 +191,25 @@ class NodeTable:
             )
         return labels
 
-    def _label_column(self, column: str | int | None) -> int:
+    def _agreed(self, by_row: dict[int, str], found: list[Any], lenient: bool) -> dict[Any, str]:
+        """The labels by node. A node whose rows disagree is an error, or if `lenient` has none."""
+        labels: dict[Any, str] = {}
+        disputed = set()
+        for row, label in by_row.items():
+            if (node := found[row]) is None or labels.setdefault(node, label) == label:
+                continue
+            if not lenient:
+                raise self.table.error(
+                    f"{str(node)!r} is labelled {label!r}, but {labels[node]!r} above. To leave "
+                    "such nodes unlabelled, give --ignore-conflicts (conflicts='ignore').",
+                    row,
+                )
+            disputed.add(node)
+        if disputed:
+            self.table.source.note(f"{len(disputed):,} nodes unlabelled, as their rows disagree")
+        return {node: label for node, label in labels.items() if node not in disputed}
+
+    def label_column(self, column: str | int | None) -> int:
         table = self.table
         if column is not None:
             return table.named(column) if isinstance(column, str) else column

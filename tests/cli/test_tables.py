@@ -114,3 +114,21 @@ def test_a_pipe_is_read_once_and_any_terminal_is_served(run):
     assert program(line, input=nodes).returncode == 0
     done = program("plugins", env={"PYTHONIOENCODING": "ascii"}, stdout=subprocess.PIPE)
     assert (done.returncode, b"harmonic" in done.stdout) == (0, True)
+
+
+def test_mixed_columns_as_points_and_as_features(run):
+    rows = [
+        f"n{k},{'ab'[k // 10]},{k if k % 7 else 'NA'},{'xy'[k // 10] * (k % 5 == 0)}"
+        for k in range(20)
+    ]
+    Path("n.csv").write_text("\n".join(["id,town,age,group", *rows]))
+    Path("e.csv").write_text("from,to\n" + "".join(f"n{k},n{k + 1}\n" for k in range(19)))
+    for line in (
+        "n.csv --points --label-attr group --k 3",
+        "e.csv --nodes n.csv --features n.csv",
+        "e.csv --nodes n.csv --features town,age",
+    ):
+        out, err = run(f"classify {line}")
+        assert table(out).label.tolist() == ["x"] * 10 + ["y"] * 10
+        assert "category: town" in err
+        assert "group" not in err.splitlines()[-1]

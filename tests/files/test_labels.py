@@ -67,3 +67,11 @@ def test_another_column_names_the_nodes(save):
         read_labels(path, range(3), unknown="ignore")
     assert read_labels(path, range(3), node_column="new_id") == {0: "a", 2: "b"}
     assert read_nodes(path, node_column="new_id")["1"] == {"id": "80"}
+
+
+def test_a_node_with_several_rows(save):
+    path = save("id,kind,home\n0,god,sea\n0,nymph,sea\n1,god,\n1,god,sky\n")
+    assert read_nodes(path)["0"] == {"kind": "god; nymph", "home": "sea"}
+    with pytest.raises(InputError, match=r"line 3: '0' .*--ignore-conflicts"):
+        read_labels(path, column="kind")
+    assert read_labels(path, column="kind", conflicts="ignore") == {"1": "god"}
