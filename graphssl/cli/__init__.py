@@ -4,6 +4,8 @@ arguments  what can be typed; it imports nothing slow, so that --help is quick
 defaults   the library's defaults, from its signatures
 options    the plugins' options, from text
 loading    from the arguments to a graph and its labels
+attributes the nodes' own columns, for the output
+summary    how each file was read
 output     standard output
 commands   one function a command
 """

@@ -12,10 +12,12 @@ from typing import Any
 import graphssl
 from graphssl._utils.errors import InputError, listing
 from graphssl._utils.options import check_count
+from graphssl.cli.attributes import annotated, carried
 from graphssl.cli.defaults import CLASSIFY
 from graphssl.cli.loading import Job
 from graphssl.cli.options import has_levels, rules_of
 from graphssl.cli.output import emit, show
+from graphssl.cli.summary import summary
 from graphssl.files.writing import NETWORKS, Output, csv_blocks, output_of, whole, writer
 from graphssl.graph.networks import is_network
 from graphssl.inference.labelling import Labelling
@@ -32,11 +34,11 @@ def classify(arguments: Namespace) -> None:
         return classify_on_dask(arguments)
     job, rule = Job(arguments), rules_of(arguments)[0]
     options = _options(job, [rule])
-    labels, _ = job.labels, job.carried  # their faults are found before the work is done
+    labels, columns = job.labels, carried(job)  # their faults are found before the work is done
     result = graphssl.classify(
         job.graph, labels, rule=rule, min_confidence=arguments.min_confidence, **options
     )
-    _deliver(job, result, lambda: graphssl.plot.result(result))
+    _deliver(job, result, labels, columns, lambda: graphssl.plot.result(result))
 
 
 def evaluate(arguments: Namespace) -> None:
@@ -48,7 +50,7 @@ def evaluate(arguments: Namespace) -> None:
     if arguments.plot:
         with whole(arguments.plot) as draft:
             graphssl.plot.evaluation(table).figure.savefig(draft)
-    print(job.summary(), file=sys.stderr)
+    print(summary(job, labels), file=sys.stderr)
     show(table)
 
 
@@ -65,14 +67,15 @@ def suggest(arguments: Namespace) -> None:
         print(f"graphssl: starting from no labels. {error}", file=sys.stderr)
     nodes = graphssl.suggest(graph, labels, arguments.count, unlabeled=None)
     emit(csv_blocks([Output(nodes, {}, str)]))
-    print(job.summary(), file=sys.stderr)
+    print(summary(job, labels), file=sys.stderr)
 
 
 def cluster(arguments: Namespace) -> None:
     _check_outputs(arguments)
     job = Job(arguments)
+    columns = carried(job)
     found = graphssl.cluster(job.graph, arguments.clusters, **_scheme(arguments), **job.options)
-    _deliver(job, found, lambda: graphssl.plot.result(found, job.graph))
+    _deliver(job, found, None, columns, lambda: graphssl.plot.result(found, job.graph))
 
 
 def plugins(arguments: Namespace) -> None:
@@ -153,11 +156,13 @@ def _check_outputs(arguments: Namespace) -> None:
         _ = graphssl.plot  # which names its extra, if that is missing
 
 
-def _deliver(job: Job, found: Labelling, draw: Callable[[], Any]) -> None:
+def _deliver(
+    job: Job, found: Labelling, labels: Any, columns: dict[str, Any], draw: Callable[[], Any]
+) -> None:
     a = job.arguments
     output = output_of(found, getattr(a, "runner_up", False))
     as_network = a.output and a.output.lower().endswith(NETWORKS)
-    for name, cells in job.carried.items():
+    for name, cells in columns.items():
         while name in ("node", *output.columns):
             name = f"given_{name}"
         if not (as_network and (a.nodes or is_network(job.network))):  # which has them already
@@ -166,8 +171,8 @@ def _deliver(job: Job, found: Labelling, draw: Callable[[], Any]) -> None:
         if a.plot:
             draw().figure.savefig(drafts.enter_context(whole(a.plot)), dpi=150)
         if a.output:
-            G = job.annotated() if as_network else None
+            G = annotated(job) if as_network else None
             writer(a.output)([output], drafts.enter_context(whole(a.output)), G)
     if not a.output:
         emit(csv_blocks([output]))
-    print(job.summary(), found, sep="\n", file=sys.stderr)
+    print(summary(job, labels), found, sep="\n", file=sys.stderr)

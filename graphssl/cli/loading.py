@@ -2,7 +2,6 @@
 
 import os
 from argparse import Namespace
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, replace
 from functools import cached_property
@@ -21,7 +20,7 @@ from graphssl.files.edges import renamed
 from graphssl.files.features import FeatureTable, features_of
 from graphssl.files.formats import READABLE
 from graphssl.files.formats.networks import naming_advice
-from graphssl.files.matrices import MARKET, MATRICES
+from graphssl.files.matrices import MATRICES
 from graphssl.files.names import real_labels
 from graphssl.files.nodes import UNJOINED, NodeTable
 from graphssl.files.source import Source
@@ -32,7 +31,6 @@ from graphssl.plugin.registry import resolve
 
 LARGE = 2**21  # bytes, from which a graph is likely to need the compiled solver
 NOT_FOR_POINTS = "nodes", "self_loops", "directed", "source", "target", "bipartite", "edge_type"
-MOST_CLASSES = 12  # in the summary
 
 
 def _load_numba() -> None:
@@ -87,6 +85,8 @@ class Job:
             raise InputError(f"--{misplaced[0].replace('_', '-')} is not for --points.")
         if bool(a.edge_type) != bool(a.type_weights):
             raise InputError("--edge-type and --type-weights go together.")
+        if a.edge_type and self.source.suffix in MATRICES:
+            raise self.source.error("a matrix has no types of edge.")
         if a.node_column and not self._keyed:
             raise InputError(
                 "--node-column is for a table of nodes. Edges take --source, --target."
@@ -112,9 +112,8 @@ class Job:
         if not a.points or self.source.suffix in MATRICES:
             return None
         optional = [a.label_attr] if a.labels else []
-        table = FeatureTable(
-            self.source, None, a.node_column, a.label_attr, a.text_column, optional
-        )
+        columns = a.node_column, a.label_attr, a.text_column
+        table = FeatureTable(self.source, None, *columns, optional, as_written=a.carry is not None)
         self._tables[a.graph] = table
         return table
 
@@ -165,8 +164,6 @@ class Job:
                 graph = graphssl.from_networkx(
                     G, weight=self.weight, self_loops=a.self_loops, **self._types
                 )
-            elif a.edge_type and self.source.suffix in MATRICES:
-                raise InputError("a matrix has no types of edge.")
         if a.points or not self.weighting:
             return graph
         features = None if a.features is None else node_features(self.features, graph.nodes, None)
@@ -177,13 +174,8 @@ class Job:
     @cached_property
     def features(self) -> Any:
         """From a file, a node attribute, or columns of a table that has another job too."""
-        a, name, nodes = self.arguments, self.arguments.features, self.network.nodes
-        if name is None:
-            return None
-        source, nodes = (
-            Source(name, self.others),
-            list(nodes) if is_network(self.network) else nodes,
-        )
+        a, name, G = self.arguments, self.arguments.features, self.network
+        nodes, source = list(G) if is_network(G) else G.nodes, Source(name, self.others)
         if source.path.exists():
             self.sources[f"{name}, as features"] = source
             if source.suffix in MATRICES:
@@ -193,19 +185,18 @@ class Job:
                 label = str(self.table(name, nodes).label_column(label) + 1)
             optional = [label, None if name == self._keyed else a.node_column]
             own = FeatureTable(source, nodes, a.node_column, label, a.text_column, optional)
-            return own.of_nodes(nodes)
-        attributes = node_attributes(self.network) if is_network(self.network) else set()
+            return own.of_nodes(nodes, a.ignore_unknown)
+        attributes = node_attributes(G) if is_network(G) else set()
         if name in attributes:
-            return node_features(name, nodes, self.network)
+            return node_features(name, nodes, G)
         for path in filter(None, (a.nodes, a.labels)):
             rows = self.table(path, nodes)
             attributes |= set(map(rows.table.title, rows.others))
             for names in [name], name.split(","):
                 which = [j for j in map(rows.table.lookup, names) if j is not None]
                 if len(which) == len(names):
-                    return features_of(
-                        rows, which, nodes, set(map(rows.table.named, a.text_column))
-                    )
+                    texts = set(map(rows.table.named, a.text_column))
+                    return features_of(rows, which, nodes, texts)
         raise InputError(f"There is no file and no column {name!r}, only {listing(attributes)}.")
 
     @cached_property
@@ -238,57 +229,3 @@ class Job:
             return None
         classes = {str(label): label for label in self.labels.values()}
         return {classes.get(name, name): share for name, share in shares.items()}
-
-    def attributes(self) -> dict[Any, dict[str, Any]]:
-        """What the graph's file and the table of nodes say of each node."""
-        a, G, nodes = self.arguments, self.network, self.graph.nodes
-        found = {node: dict(G.nodes[node]) if is_network(G) else {} for node in nodes}
-        path = a.nodes or (a.graph if self.points else a.labels if a.carry is not None else None)
-        if path and (a.nodes or a.carry is not None):
-            rows = self.table(path, nodes)
-            for node, cells in rows.attributes(rows.find(nodes)).items():
-                found.get(node, {}).update(cells)
-        return found
-
-    @cached_property
-    def carried(self) -> dict[str, list[str | None]]:
-        """The columns of --carry, as text in the order of the nodes."""
-        if self.arguments.carry is None:
-            return {}
-        rows = self.attributes().values()
-        known = list(dict.fromkeys(name for row in rows for name in row))
-        if not known or set(self.arguments.carry) - set(known):
-            raise InputError(f"--carry takes columns of the nodes, and they have {listing(known)}.")
-        return {
-            name: [str(row[name]) if name in row else None for row in rows]
-            for name in self.arguments.carry or known
-        }
-
-    def annotated(self) -> Any:
-        """As a NetworkX graph, with the attributes of the table of nodes."""
-        G = self.network if is_network(self.network) else self.network.to_networkx()
-        if self.arguments.nodes:
-            G.add_nodes_from(self.attributes().items())
-        return G
-
-    def summary(self) -> str:
-        """The graph's size, and how each file was read."""
-        graph, a = self.graph, self.arguments
-        loops = int((graph.weights.diagonal() > 0).sum()) if a.self_loops else 0
-        edges = graph.weights.nnz if graph.directed else (graph.weights.nnz + loops) // 2
-        note = ", numbered from 1," * (self.source.suffix in MARKET)
-        size = f"{len(graph):,} nodes{note} and {edges:,} edges"
-        return self.account(size, vars(self).get("labels"))
-
-    def account(self, size: str, labels: dict[Any, Any] | None) -> str:
-        notes = {path: [*filter(None, source.notes)] for path, source in self.sources.items()}
-        notes[self.arguments.graph].insert(0, size)
-        lines = [f"{path}: {'; '.join(facts)}" for path, facts in notes.items() if facts]
-        if labels:
-            counts = Counter(labels.values()).most_common()
-            shown = [f"{count:,} {label!r}" for label, count in counts[:MOST_CLASSES]]
-            shown += [f"and {len(counts) - MOST_CLASSES:,} more classes"] * (
-                len(counts) > MOST_CLASSES
-            )
-            lines.append(f"{len(labels):,} labels: {', '.join(shown)}")
-        return "\n".join(lines)

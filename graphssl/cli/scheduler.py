@@ -11,6 +11,7 @@ from graphssl._utils.errors import InputError
 from graphssl.cli.loading import Job
 from graphssl.cli.options import rules_of
 from graphssl.cli.output import emit
+from graphssl.cli.summary import account
 from graphssl.files.writing import NETWORKS, Output, csv_blocks, whole, writer
 
 PATIENCE = 5  # seconds
@@ -50,7 +51,7 @@ def classify_on_dask(a: Namespace) -> None:
                 writer(a.output)(parts, draft, None)
         else:
             emit(csv_blocks(parts))
-    print(job.account("on Dask", labels), frame.report, sep="\n", file=sys.stderr)
+    print(account(job, labels), frame.report, sep="\n", file=sys.stderr)
 
 
 def _client(address: str) -> Any:

@@ -105,6 +105,7 @@ class FeatureTable(NodeTable):
     Args:
         nodes: The graph's, if these are its features.
         optional: The columns that it may lack, as they were meant for another file.
+        as_written: Keep the numbers' texts, which is slower.
     """
 
     def __init__(
@@ -115,11 +116,14 @@ class FeatureTable(NodeTable):
         label: str | None,
         text_columns: Collection[str] = (),
         optional: Collection[str | None] = (),
+        as_written: bool = False,
     ) -> None:
         table = Table.open(source, for_points(nodes, node_column, label))
 
         def column(name: str | None) -> int | None:
-            return name and (table.lookup if name in optional else table.named)(name)  # type: ignore[return-value]
+            if name is None:
+                return None
+            return table.lookup(name) if name in optional else table.named(name)
 
         self.label = column(label)
         self.label = table.find([*LABELS[:2], "target"]) if self.label is None else self.label
@@ -129,8 +133,8 @@ class FeatureTable(NodeTable):
         key = column(node_column)
         chosen, key = key is not None, table.find([*NODES, ""]) if key is None else key
         plain = set(unlabelled) - {0, key, *naming, *self.texts}
-        pointed = source.dialect.decimal != "," and table.layout.delimiter != ";"
-        table.load({j: pa.float64() for j in plain if pointed and table.layout.numeric(j)})
+        quick = not (as_written or source.dialect.decimal == "," or table.layout.delimiter == ";")
+        table.load({j: pa.float64() for j in plain if quick and table.layout.numeric(j)})
         if key is None and unlabelled:
             candidates = (j for j in [*naming, 0] if j != self.label and j not in self.texts)
             key = next((j for j in candidates if _holds_names(table, j, j in naming, nodes)), None)
@@ -146,13 +150,13 @@ class FeatureTable(NodeTable):
     def points(self) -> Any:
         return typed(self.table, self.which, self.texts)
 
-    def of_nodes(self, nodes: Nodes) -> Any:
-        if others := {
-            n for n, node in zip(self.names, self.find(nodes), strict=True) if node is None
-        }:
-            raise self.table.source.error(
-                f"the graph lacks the nodes {listing(others)}. {UNJOINED}"
-            )
+    def of_nodes(self, nodes: Nodes, ignore_unknown: bool = False) -> Any:
+        found = zip(self.names, self.find(nodes), strict=True)
+        others, source = {name for name, node in found if node is None}, self.table.source
+        if others and (self.key is None or not ignore_unknown):
+            raise source.error(f"the graph lacks the nodes {listing(others)}. {UNJOINED}")
+        if others:
+            source.note(f"{len(others):,} left out, as they are not in the graph")
         return features_of(self, self.which, nodes, self.texts)
 
 

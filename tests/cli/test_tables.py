@@ -26,7 +26,7 @@ def test_the_summary_says_how_each_file_was_read(run):
         "line; source in column 'From', target in column 'To', weight in column 'Weight'",
         "l.csv: 4 rows, 1 header line; node in column 'name'; label in column 'class'; 1 left out, "
         "as their nodes are not in the graph",
-        "3 labels: 2 'red', 1 'blue'",
+        "3 labels: 2 of 'red', 1 of 'blue'",
     ]
 
 
@@ -117,10 +117,9 @@ def test_a_pipe_is_read_once_and_any_terminal_is_served(run):
 
 
 def test_mixed_columns_as_points_and_as_features(run):
-    rows = [
-        f"n{k},{'ab'[k // 10]},{k if k % 7 else 'NA'},{'xy'[k // 10] * (k % 5 == 0)}"
-        for k in range(20)
-    ]
+    ages = [k if k % 7 else "NA" for k in range(20)]
+    groups = ["xy"[k // 10] * (k % 5 == 0) for k in range(20)]
+    rows = [f"n{k},{'ab'[k // 10]},{ages[k]},{groups[k]}" for k in range(20)]
     Path("n.csv").write_text("\n".join(["id,town,age,group", *rows]))
     Path("e.csv").write_text("from,to\n" + "".join(f"n{k},n{k + 1}\n" for k in range(19)))
     for line in (

@@ -54,6 +54,6 @@ def test_tables_of_the_suite(suite):
     gods = read_nodes(suite / "myth_nodes.csv")
     graph = read_graph(suite / "myth_relationships.csv", nodes=gods)
     labels = read_labels(suite / "myth_nodes.csv", graph, "type", conflicts="ignore")
-    assert (labels["Pandia"], "Apollo" in labels) == ("lunar deity", False)
+    assert (labels["Pasithea"], "Apollo" in labels) == ("Greek deity", False)
     X, nodes, species = read_points(suite / "penguins.csv", "species")
     assert (X.shape, len(nodes), len(set(species.values()))) == ((344, 6), 344, 3)
