@@ -5,6 +5,7 @@ from typing import Any
 
 from graphssl.cli.loading import Job
 from graphssl.files.matrices import MARKET
+from graphssl.inference.report import by_kind
 
 MOST_CLASSES = 12
 
@@ -16,6 +17,9 @@ def summary(job: Job, labels: dict[Any, Any] | None = None) -> str:
     edges = graph.weights.nnz if graph.directed else (graph.weights.nnz + loops) // 2
     numbering = ", numbered from 1," * (job.source.suffix in MARKET)
     job.source.notes.insert(0, f"{len(graph):,} nodes{numbering} and {edges:,} edges")
+    encoding = graph.fitted and graph.fitted.encoding
+    if encoding and job.arguments.command != "classify":  # whose report says so
+        job.source.note(f"taken as {by_kind(encoding.descriptions)}")
     return account(job, labels)
 
 

@@ -123,7 +123,7 @@ def _checked(frame: Any) -> Any:
 def _edges(table: Table, asked: Asked, kind: type) -> Any:
     """A part of a file, by the rules of one machine."""
     roles = edge_columns(table.load(), asked)
-    check_ends(table, edges := edges_of(table, roles, asked))
+    check_ends(table, edges := edges_of(table, roles, asked, integers=kind is not object))
     frame = edges.to_pandas()
     for end in "source", "target":
         if kind is not object:

@@ -46,7 +46,7 @@ def parse(source: Source, data: bytes, layout: Layout, expected: Mapping[int, An
     body = np.frombuffer(data, np.uint8)[start : len(data) - len(tail)]
     blocks = [body[k : k + BLOCK + 2] for k in range(0, len(body), BLOCK)]
     count = 1 + sum(int(np.count_nonzero(block[:BLOCK] == ord("\n"))) for block in blocks)
-    source.require(6 * len(data) + (40 + 16 * layout.width) * count)
+    source.require(7 * len(data) + (40 + 16 * layout.width) * count)
 
     def holds(marks: str) -> bool:
         return any(data.find(mark.encode(), start) >= 0 for mark in marks)

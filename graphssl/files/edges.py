@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from scipy.sparse import coo_array
 
 from graphssl._utils.arrays import Array
-from graphssl._utils.errors import RowError
+from graphssl._utils.errors import InputError, RowError
 from graphssl._utils.scalars import MISSING
 from graphssl._utils.tables import from_numpy, to_numpy
 from graphssl.files.headers import TIME, end_columns, for_edges, plain
@@ -28,6 +28,7 @@ RELATIVE = re.compile(
     "friend|follow|neighbo|parent|child|other|partner|contact|call|send|rec[ei]|cit|ref|head|whom"
     "|source|target|src|d[e]?st|from|^to|start|end|left|node|^.?$"
 ).search
+NAME = 280  # bytes of memory that a node's name takes while it is checked
 UNIX_TIMES = 5e8, 2.5e9  # 1985 to 2049
 
 
@@ -132,7 +133,8 @@ def edges_of(table: Table, roles: dict[str, int], asked: Asked, integers: bool =
     The ends are strings, unless they may stay `integers`.
     """
     ends = {end: table.columns[roles[end]] for end in ("source", "target")}
-    whole = all(end.type == pa.int64() and not end.null_count for end in ends.values())
+    a, b = ends.values()
+    whole = pa.types.is_integer(a.type) and a.type == b.type and not a.null_count + b.null_count
     edges = ends if whole and integers else {end: table.strings(roles[end]) for end in ends}
     if "type" in roles:
         edges["type"] = table.strings(roles["type"])
@@ -150,8 +152,8 @@ def edges_of(table: Table, roles: dict[str, int], asked: Asked, integers: bool =
 def check_ends(table: Table, edges: Any) -> None:
     absent = [""] if table.source.dialect.names == "exact" else ["", *MISSING]
     absent = strings([name.encode() for name in absent]).cast(pa.string())
-    for end in edges["source"], edges["target"]:
-        if (lacking := to_numpy(pc.is_in(end.cast(pa.string()), absent))).any():
+    for end in (edges[end] for end in ("source", "target") if edges[end].type == pa.string()):
+        if (lacking := to_numpy(pc.is_in(end, absent))).any():
             name = end[row := int(lacking.argmax())].as_py()
             advice = f" If {name} is a node's name, give --names exact." * bool(name)
             raise table.error(f"this edge lacks one of its two ends.{advice}", row)
@@ -197,6 +199,7 @@ def edge_list_graph(
     roles = edge_columns(table, asked)
     edges = edges_of(table, roles, asked, integers=not asked.bipartite)
     describe(table, roles, asked)
+    _require_room_for_names(table.source, edges)
     if directed is None and (kind := table.find(["type"])) is not None:  # as Gephi writes it
         directed = {text.lower() for text in table.strings(kind).unique().to_pylist()} == {
             "directed"
@@ -210,7 +213,7 @@ def edge_list_graph(
             check_ends(table, edges)
             raise table.error(f"this edge {error.fault}", error.row) from None
     names: Any = graph.nodes
-    if edges["source"].type == pa.int64():
+    if pa.types.is_integer(edges["source"].type):
         return AffinityGraph(list(map(str, names)), graph.weights, graph.directed)
     if asked.bipartite or not MISSING.isdisjoint(names):  # quicker than to look at every cell
         check_ends(table, edges)
@@ -225,6 +228,15 @@ def edge_list_graph(
         pairs = zip(own, checked_names(table.source, own), strict=True)
         spelt |= {(end, name): f"{side}:{checked}" for name, checked in pairs}
     return renamed(graph, TwoSided(map(spelt.__getitem__, names), sides.values()))
+
+
+def _require_room_for_names(source: Source, edges: Any) -> None:
+    """They are counted only if there would be no room for two new ones in every row."""
+    try:
+        source.require(2 * NAME * len(edges))
+    except InputError:
+        ends = pa.chunked_array(edges["source"].chunks + edges["target"].chunks)
+        source.require(NAME * len(ends.unique()))
 
 
 def renamed(graph: AffinityGraph, names: Sequence[Any], first: Sequence[str] = ()) -> AffinityGraph:

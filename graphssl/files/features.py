@@ -168,6 +168,7 @@ def _holds_names(table: Table, j: int, titled: bool, nodes: Nodes | None) -> boo
     if nodes and not table.layout.numeric(j) and any(find_nodes(cells, nodes)):
         return True
     short = np.median([cell.count(" ") for cell in cells]) < 5
+    titled = titled or bool(nodes and table.width > 1 and None not in find_nodes(cells, nodes))
     if not titled and (table.layout.numeric(j) or table.width == 1 or not short):
         return False
     return len(table.strings(j).unique()) > (1 - STRAY) * len(table.lines)
@@ -201,6 +202,8 @@ def features_of(
 
 def typed(table: Table, which: list[int], texts: Collection[int]) -> Any:
     """An array if every cell is a number, and otherwise an Arrow table with nulls for the gaps."""
+    used = table.titles(which) if len(which) <= 20 else f"{len(which):,} columns"
+    table.source.note(f"features in {used}")
     mark = decimal_mark(table, [j for j in which if j not in texts and table.layout.numeric(j)])
     columns = [_typed(table, j, None if j in texts else mark) for j in which]
     if all(isinstance(column, np.ndarray) for column in columns):

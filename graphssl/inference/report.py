@@ -56,7 +56,7 @@ class Report:
         if self.search:
             text += f"; neighbours: {self.search}"
         if set(self.columns.values()) - {"number"}:
-            text += f"; columns: {_by_kind(self.columns)}"
+            text += f"; columns: {by_kind(self.columns)}"
         if self.ignored:
             text += f"; labels of unknown nodes left out: {self.ignored:,}"
         return text
@@ -95,7 +95,7 @@ def _columns(settings: RuleSettings, graph: AffinityGraph) -> dict[Hashable, str
     return {**of_points, **getattr(settings.options.get("features"), "columns", {})}
 
 
-def _by_kind(columns: dict[Hashable, str]) -> str:
+def by_kind(columns: dict[Hashable, str]) -> str:
     names: dict[str, list[Hashable]] = {}
     for name, description in columns.items():
         names.setdefault(description, []).append(name)

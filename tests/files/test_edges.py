@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from graphssl import FileWarning, InputError
+from graphssl._utils import memory
 from graphssl.files import Dialect, delimited, read_graph, read_labels
 from tests.files.samples import CLEAN, EDGES, EXPECTED, edges_of
 
@@ -176,3 +177,11 @@ def test_a_late_name_among_whole_numbers_stays_as_written(save, monkeypatch, nam
     for count in 100, 101, 102:
         graph = read_graph(save("".join(f"{k},{k + 1}\n" for k in range(count)) + f"7,{name}"))
         assert graph.nodes == [*map(str, range(count + 1)), name]
+
+
+def test_the_memory_check_counts_the_names(save, monkeypatch):
+    monkeypatch.setattr(memory, "ALWAYS_FITS", 0)
+    monkeypatch.setattr(memory, "_free_host_bytes", lambda: 200_000)
+    assert len(read_graph(save("1,2\n" * 1000))) == 2
+    with pytest.raises(InputError, match="GB of memory"):
+        read_graph(save("".join(f"{k},{k + 1000}\n" for k in range(1000))))

@@ -74,3 +74,11 @@ def test_features_follow_the_graph_s_order_and_may_lack_a_node(save):
 def test_a_footer_is_no_point(save, last, cause):
     with pytest.raises(InputError, match=f"line 4: .*{cause}"):
         read_points(save(f"id,x,y\na,1,2\nb,3,4\n{last}\n"))
+
+
+def test_a_first_column_of_the_graph_s_ids_names_the_rows(save):
+    assert read_features(save("paper,x\n2,0.5\n0,1.5\n1,2.5\n"), range(3)).tolist() == [
+        [1.5],
+        [2.5],
+        [0.5],
+    ]
