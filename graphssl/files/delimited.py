@@ -41,37 +41,15 @@ class Rows(NamedTuple):
 
 def parse(source: Source, data: bytes, layout: Layout, expected: Mapping[int, Any]) -> Rows:
     """Columns of strings, or of the `expected` types where the file is regular and they all fit."""
-    skipped, start, table = Counter(layout.above), layout.start, None
-    tail = re.split(rb"[^\r\n]", data[max(start, len(data) - 100) :])[-1]  # the last line ends
-    body = np.frombuffer(data, np.uint8)[start : len(data) - len(tail)]
-    blocks = [body[k : k + BLOCK + 2] for k in range(0, len(body), BLOCK)]
-    count = 1 + sum(int(np.count_nonzero(block[:BLOCK] == ord("\n"))) for block in blocks)
-    source.require(7 * len(data) + (40 + 16 * layout.width) * count)
-
-    def holds(marks: str) -> bool:
-        return any(data.find(mark.encode(), start) >= 0 for mark in marks)
-
-    if pa.int64() in expected.values() and (holds("+-") or _has_leading_zero(blocks)):
-        expected = {}  # as a number, 007 would become 7
-    # Most files need no tidying: Arrow finds as many rows as there are lines.
-    odd = holds("#%" + "\t" * (layout.delimiter == " "))
-    if not odd and not (holds('"') and not is_plainly_quoted(data[start:], str(layout.delimiter))):
-        with suppress(pa.ArrowInvalid):
-            table = _arrow(pa.py_buffer(data)[start:], layout, layout.width, expected)
-    lines = np.arange(1, count + 1, dtype=np.int32) + len(layout.above)
-    tidied = table is None or len(table) != count or (layout.delimiter == " " and _has_gaps(table))
-    if tidied or table is None:
-        table, lines = _tidied(source, data, layout, skipped)
-    else:
-        skipped["empty"] += max(tail.count(b"\n") - 1, 0)
-
+    skipped = Counter(layout.above)
+    regular = _regular(source, data, layout, expected, skipped)
+    table, lines = regular or _tidied(source, data, layout, skipped)
+    blanks = ' \t"'.replace(str(layout.delimiter), "")  # a quoted cell may hide the delimiter
+    padded, escaped = _holds(data, layout, blanks) or not data.isascii(), _holds(data, layout, "'")
     columns = table.columns
-    texts = [j for j, column in enumerate(columns) if column.type == pa.string()]
-    padded = holds(" \t".replace(str(layout.delimiter), "")) or not data.isascii()
-    padded |= holds('"') and (tidied or str(layout.delimiter).isspace())
-    for j in texts:
+    for j in (j for j, column in enumerate(columns) if column.type == pa.string()):
         columns[j] = pc.utf8_trim_whitespace(columns[j]) if padded else columns[j]
-        columns[j] = unescaped(columns[j]) if holds("'") else columns[j]
+        columns[j] = unescaped(columns[j]) if escaped else columns[j]
 
     empty, again = _rows_of(columns, [""] * len(columns)), _repeated_headers(columns, layout)
     skipped.update(empty=len(empty), header=len(again))
@@ -81,6 +59,39 @@ def parse(source: Source, data: bytes, layout: Layout, expected: Mapping[int, An
         columns, lines = [column.take(from_numpy(kept)) for column in columns], lines[kept]
         positions = kept - np.searchsorted(again, kept)
     return Rows(columns, lines, positions, +skipped)
+
+
+def _holds(data: bytes, layout: Layout, marks: str) -> bool:
+    return any(data.find(mark.encode(), layout.start) >= 0 for mark in marks)
+
+
+def _regular(
+    source: Source, data: bytes, layout: Layout, expected: Mapping[int, Any], skipped: Counter[str]
+) -> tuple[Any, Array] | None:
+    """The table and its lines, if Arrow finds a row on every line. So it does in most files."""
+    start, delimiter = layout.start, str(layout.delimiter)
+    tail = re.split(rb"[^\r\n]", data[max(start, len(data) - 100) :])[-1]  # the last line ends
+    body = np.frombuffer(data, np.uint8)[start : len(data) - len(tail)]
+    blocks = [body[k : k + BLOCK + 2] for k in range(0, len(body), BLOCK)]
+    count = 1 + sum(int(np.count_nonzero(block[:BLOCK] == ord("\n"))) for block in blocks)
+    source.require(7 * len(data) + (40 + 16 * layout.width) * count)
+
+    if _holds(data, layout, "#%" + "\t" * (delimiter == " ")):
+        return None
+    if _holds(data, layout, '"') and not is_plainly_quoted(data[start:], delimiter):
+        return None
+    if pa.int64() in expected.values() and (
+        _holds(data, layout, "+-") or _has_leading_zero(blocks)
+    ):
+        expected = {}  # as a number, 007 would become 7
+    try:
+        table = _arrow(pa.py_buffer(data)[start:], layout, layout.width, expected)
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != count or (delimiter == " " and _has_gaps(table)):
+        return None
+    skipped["empty"] += max(tail.count(b"\n") - 1, 0)
+    return table, np.arange(1, count + 1, dtype=np.int32) + len(layout.above)
 
 
 def _arrow(

@@ -25,8 +25,8 @@ from graphssl.graph.tables.building import from_edges
 
 # A column with such a name holds nodes of the same kind as those at the edge's other end.
 RELATIVE = re.compile(
-    "friend|follow|neighbo|parent|child|other|partner|contact|call|send|rec[ei]|cit|ref|head|whom"
-    "|source|target|src|d[e]?st|from|^to|start|end|left|node|^.?$"
+    "friend|follow|neighbo|parent|child|other|partner|contact|calle|sender|receiv|recipient|whom"
+    "|citing|cited|source|target|src|de?st|node|^(from|to|start|end|ref|head|left|.?)(user)?$"
 ).search
 NAME = 280  # bytes of memory that a node's name takes while it is checked
 UNIX_TIMES = 5e8, 2.5e9  # 1985 to 2049
@@ -173,9 +173,8 @@ def _weights(table: Table, j: int, asked: Asked) -> Array:
     weights = numbers(table, j, decimal_mark(table, [j]))
     if not np.isfinite(weights).all():
         cells = table.columns[j]
-        empty = to_numpy(
-            pc.equal(table.strings(j), scalar("")) if table.is_text(j) else cells.is_null()
-        )
+        empty = pc.equal(cells, scalar("")) if table.is_text(j) else cells.is_null()
+        empty = to_numpy(pc.or_kleene(empty, cells.is_null()))
         weights = np.where(empty, 1.0, weights)
         if not (finite := np.isfinite(weights)).all():
             raise no_number(table, j, int(finite.argmin()))
@@ -201,9 +200,8 @@ def edge_list_graph(
     describe(table, roles, asked)
     _require_room_for_names(table.source, edges)
     if directed is None and (kind := table.find(["type"])) is not None:  # as Gephi writes it
-        directed = {text.lower() for text in table.strings(kind).unique().to_pylist()} == {
-            "directed"
-        }
+        kinds = table.strings(kind).unique().to_pylist()
+        directed = set(map(str.lower, kinds)) == {"directed"}
     options: dict[str, Any] = {"directed": bool(directed), "bipartite": bool(asked.bipartite)}
     options |= {"edge_type": "type", "type_weights": type_weights} if "type" in roles else {}
     with table.source.parsing("edges"):
@@ -217,8 +215,13 @@ def edge_list_graph(
         return AffinityGraph(list(map(str, names)), graph.weights, graph.directed)
     if asked.bipartite or not MISSING.isdisjoint(names):  # quicker than to look at every cell
         check_ends(table, edges)
-    if not asked.bipartite:
-        return renamed(graph, checked_names(table.source, names))
+    if asked.bipartite:
+        return renamed(graph, _by_side(table, roles, names))
+    return renamed(graph, checked_names(table.source, names))
+
+
+def _by_side(table: Table, roles: dict[str, int], names: list[tuple[str, str]]) -> TwoSided:
+    """From the names of `from_edges`, such as ("source", "7"), to those such as "user:7"."""
     sides = {end: table.title(roles[end]) if table.names else end for end in ("source", "target")}
     if sides["source"] == sides["target"]:
         raise table.source.error("the two sides need columns of different names.")
@@ -227,7 +230,7 @@ def edge_list_graph(
         own = [name for owner, name in names if owner == end]
         pairs = zip(own, checked_names(table.source, own), strict=True)
         spelt |= {(end, name): f"{side}:{checked}" for name, checked in pairs}
-    return renamed(graph, TwoSided(map(spelt.__getitem__, names), sides.values()))
+    return TwoSided(map(spelt.__getitem__, names), sides.values())
 
 
 def _require_room_for_names(source: Source, edges: Any) -> None:

@@ -129,5 +129,5 @@ def test_mixed_columns_as_points_and_as_features(run):
     ):
         out, err = run(f"classify {line}")
         assert table(out).label.tolist() == ["x"] * 10 + ["y"] * 10
-        assert "'town' (category)" in err
+        assert "'town' (category of 2 values)" in err
         assert "group" not in err.splitlines()[-1]

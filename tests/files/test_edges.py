@@ -97,7 +97,12 @@ def test_times_are_no_weights(save, top):
 
 
 @pytest.mark.parametrize(
-    ("top", "sides"), [("user_id,item_id", ["user_id", "item_id"]), ("% bip", ["source", "target"])]
+    ("top", "sides"),
+    [
+        ("user_id,item_id", ["user_id", "item_id"]),
+        ("vendor,city", ["vendor", "city"]),
+        ("% bip", ["source", "target"]),
+    ],
 )
 def test_two_sides_that_share_ids(save, top, sides):
     path = save(f"{top}\n1,1\n1,2\n2,2\n")
