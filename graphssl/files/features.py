@@ -135,7 +135,7 @@ class FeatureTable(NodeTable):
         plain = set(unlabelled) - {0, key, *naming, *self.texts}
         quick = not (as_written or source.dialect.decimal == "," or table.layout.delimiter == ";")
         table.load({j: pa.float64() for j in plain if quick and table.layout.numeric(j)})
-        if key is None and unlabelled:
+        if key is None and len(unlabelled) > 1:
             candidates = (j for j in [*naming, 0] if j != self.label and j not in self.texts)
             key = next((j for j in candidates if _holds_names(table, j, j in naming, nodes)), None)
         super().__init__(table, key, chosen)
@@ -168,8 +168,8 @@ def _holds_names(table: Table, j: int, titled: bool, nodes: Nodes | None) -> boo
     if nodes and not table.layout.numeric(j) and any(find_nodes(cells, nodes)):
         return True
     short = np.median([cell.count(" ") for cell in cells]) < 5
-    titled = titled or bool(nodes and table.width > 1 and None not in find_nodes(cells, nodes))
-    if not titled and (table.layout.numeric(j) or table.width == 1 or not short):
+    titled = titled or bool(nodes and None not in find_nodes(cells, nodes))
+    if not titled and (table.layout.numeric(j) or not short):
         return False
     return len(table.strings(j).unique()) > (1 - STRAY) * len(table.lines)
 

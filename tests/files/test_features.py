@@ -82,3 +82,8 @@ def test_a_first_column_of_the_graph_s_ids_names_the_rows(save):
         [2.5],
         [0.5],
     ]
+
+
+def test_the_only_column_of_features_names_no_nodes(save):
+    X, nodes, _ = read_points(save("text,label\ngood film,a\nbad film,\n"))
+    assert (X.to_pydict(), nodes) == ({"text": ["good film", "bad film"]}, ["0", "1"])

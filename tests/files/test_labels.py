@@ -4,7 +4,7 @@ import networkx as nx
 import pandas as pd
 import pytest
 
-from graphssl import InputError
+from graphssl import FileWarning, InputError
 from graphssl.files import read_labels, read_nodes
 
 
@@ -75,3 +75,8 @@ def test_a_node_with_several_rows(save):
     with pytest.raises(InputError, match=r"line 3: '0' .*--ignore-conflicts"):
         read_labels(path, column="kind")
     assert read_labels(path, column="kind", conflicts="ignore") == {"1": "god"}
+
+
+def test_a_first_row_that_may_be_a_misspelt_node_gets_a_warning(save):
+    with pytest.warns(FileWarning, match="header, since 'anm' is no node"):
+        assert read_labels(save("anm,red\nbo,blue\n"), ["ann", "bo"]) == {"bo": "blue"}
