@@ -26,7 +26,7 @@ from graphssl.graph.tables.building import from_edges
 # A column with such a name holds nodes of the same kind as those at the edge's other end.
 RELATIVE = re.compile(
     "friend|follow|neighbo|parent|child|other|partner|contact|calle|sender|receiv|recipient|whom"
-    "|citing|cited|source|target|src|de?st|node|^(from|to|start|end|ref|head|left|.?)(user)?$"
+    "|citing|cited|source|target|src|de?st|node|^(from|touser)|^(to|start|end|ref|head|left|.?)$"
 ).search
 NAME = 280  # bytes of memory that a node's name takes while it is checked
 UNIX_TIMES = 5e8, 2.5e9  # 1985 to 2049
