@@ -5,7 +5,7 @@ import csv
 import networkx as nx
 import pandas as pd
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import given, settings, strategies as st
 
 from graphssl import InputError
 from graphssl.files import read_graph, read_labels
@@ -103,6 +103,7 @@ def same_or_refused(read, expected, path, may_refuse):
 
 
 @pytest.mark.parametrize("name", WRITERS)
+@settings(max_examples=settings().max_examples // 2)  # since there are many writers
 @given(problem=problems(PLAIN) | problems(PLAIN + AWKWARD))
 def test_tables(tmp_path, name, problem):
     (G, labels), path = problem, tmp_path / name
