@@ -64,6 +64,7 @@ def test_a_page_s_links_lead_somewhere(page):
         "regress",
         "suggest",
         "tag",
+        "Result.absorb",
         "Result.explain",
         "sklearn.GraphClassifier",
         "walks.hitting_times",

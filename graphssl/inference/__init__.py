@@ -9,5 +9,6 @@ result        what `classify` returns. It hands its work to the modules below
 calibration   probabilities, and confidence that is the chance of being right
 explanation   which labels a class rests on, and which labels are contradicted
 prediction    classes for new nodes
+newcomers     new nodes by name, as a matrix of weights
 overview      a result as a small table
 """

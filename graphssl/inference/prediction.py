@@ -8,9 +8,11 @@ from scipy.sparse import coo_array, issparse
 
 from graphssl._utils.arrays import Array, moved, on_host, zeros
 from graphssl._utils.errors import InputError
+from graphssl._utils.scalars import is_table
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.matrices import in_native_byte_order
 from graphssl.inference.labelling import Labelling, warn_unreached
+from graphssl.inference.newcomers import weights_by_name
 from graphssl.inference.problem import Answer
 from graphssl.labels.decision import confidence, winners
 from graphssl.labels.scores import Scores
@@ -60,16 +62,24 @@ def links_of_points(graph: AffinityGraph, X: Any) -> NewLinks:
     return NewLinks(nodes, *graph.fitted.join(points, nodes))
 
 
-def links_of_matrix(W: Any, like: Array) -> NewLinks:
-    """`like` has an entry for each of the graph's nodes, and is on the device that is wanted."""
+def links_of_nodes(W: Any, nodes: Sequence[Hashable], like: Array) -> NewLinks:
+    """From new nodes by name, or from their matrix. `like` is on the device that is wanted."""
+    names = None
+    if hasattr(W, "items") and not (issparse(W) or is_table(W)):
+        names, W = weights_by_name(W, nodes)
     W = on_host(W)
-    W = coo_array(in_native_byte_order(W) if issparse(W) else W)
+    try:
+        W = coo_array(in_native_byte_order(W) if issparse(W) else W, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError(
+            "absorb takes a mapping from each new node to its neighbours, or a matrix of weights."
+        ) from None
     valid = np.isfinite(W.data) & (W.data >= 0)
     if W.shape[1:] != (len(like),) or not valid.all():
         raise InputError(f"W needs {len(like):,} columns of finite weights, 0 or more.")
     count, edges = W.shape[0], W.data > 0
     arrays = W.row[edges], W.col[edges], W.data[edges], np.ones(count)
-    return NewLinks(range(count), *(moved(array, like) for array in arrays))
+    return NewLinks(names or range(count), *(moved(array, like) for array in arrays))
 
 
 def votes_of(answer: Answer, probabilities: Array) -> Array:

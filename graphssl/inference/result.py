@@ -96,8 +96,19 @@ class Result(Labelling):
         return self._predicted(prediction.links_of_points(self.graph, X))
 
     def absorb(self, W: Any) -> prediction.Prediction:
-        """Label new nodes from their weights to this graph's nodes, with one row a new node."""
-        return self._predicted(prediction.links_of_matrix(W, like=self.columns))
+        """Label new nodes from their edges to this graph's nodes, without solving again.
+
+        Args:
+            W: A mapping from each new node to its neighbours, as a list or as a mapping to their
+                weights. Or a matrix of weights, with a row a new node and a column for each of
+                `nodes`.
+
+        >>> import networkx as nx, graphssl
+        >>> result = graphssl.classify(nx.path_graph(4), {0: "red", 3: "blue"})
+        >>> result.absorb({"new": [0, 1], "newer": {0: 0.5, 3: 2.0}}).labels
+        {'new': 'red', 'newer': 'blue'}
+        """
+        return self._predicted(prediction.links_of_nodes(W, self.nodes, like=self.columns))
 
     def _predicted(self, links: prediction.NewLinks) -> prediction.Prediction:
         return prediction.predict(links, self._answer.seeds, self._votes, self._min_confidence)

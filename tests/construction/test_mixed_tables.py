@@ -195,6 +195,7 @@ def test_a_table_with_no_index_goes_by_its_column_of_nodes():
     [
         TABLE,
         TABLE.basket,
+        pd.Series(pd.to_datetime(400 * Y + np.arange(N), unit="D")),
         TABLE.spent.fillna(1000 * 3 * pd.Series(Y)),
         {row: [Y[row] + 10, np.sin(row)] for row in range(N)},
         {row: sparse.csr_array(np.eye(9)[[Y[row]]]) for row in range(N)},
@@ -215,6 +216,8 @@ def test_features_that_only_seem_to_be_for_some_nodes_are_refused():
     G = nx.path_graph(range(1, N + 1))
     with pytest.raises(InputError, match="set_index"):
         classify(G, {1: "a"}, features=TABLE)
+    with pytest.raises(InputError, match=r"'id' of the features holds nodes.*set_index"):
+        classify(nx.path_graph(9), {1: "a"}, features=pd.DataFrame({"id": [7, 2], "x": [1, 2]}))
     with pytest.raises(InputError, match=r"Nor has any other.*of type str"):
         classify(G, {1: "a"}, features={"1": [1.0], "2": [2.0]})
     with pytest.raises(InputError, match="a weighting needs every node's"):

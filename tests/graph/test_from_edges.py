@@ -93,6 +93,7 @@ def test_names_that_share_a_hash_stay_apart(monkeypatch):
         ([2, 0], [1, 1]),
         [[2, 0], [1, 1]],
         [(2, 1), (0, 1)],
+        nx.DiGraph([(2, 1), (0, 1)]).edges,
         np.array([[2, 0], [1, 1]], ">u2"),
         np.array([[2, 1], [0, 1]]).T,
         (pd.Series([2, 0], dtype="Int64"), pl.Series([1.0, 1.0])),
@@ -202,6 +203,7 @@ def test_a_fault_is_named_with_its_row(form, columns, options, message):
         ((1, 2), "one value a row"),
         ("edges.csv", "read_graph"),
         (nx.path_graph(2), "as it is"),
+        (pd.Series([1, 2]), "not Series"),
         (pl.LazyFrame(TYPED), "collect"),
     ],
 )

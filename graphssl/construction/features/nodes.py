@@ -16,6 +16,7 @@ from graphssl.construction.features.text import counted, is_words, vocabulary_of
 from graphssl.graph.networks import is_network
 from graphssl.graph.nodes import check_one_order, type_hint
 from graphssl.labels.nodes import UNINDEXED, find_rows, node_attributes
+from graphssl.labels.values import hashable
 
 if TYPE_CHECKING:
     from graphssl._utils.tables import Frame
@@ -41,10 +42,10 @@ def node_features(features: Any, nodes: Sequence[Hashable], G: Any) -> FeatureRo
         return features
     if isinstance(features, str):
         features = _from_attribute(G, features)
+    if hasattr(type(features), "to_frame"):  # a Series
+        features = features.to_frame(name="value")
     if is_table(features):
         return _from_table(features, nodes)
-    if is_indexed(features):
-        return _from_values(python_values(features), _places(index_of(features), nodes), nodes)
     if isinstance(features, Mapping) and not issparse(features):
         return _from_values(list(features.values()), _places(python_values(features), nodes), nodes)
     check_one_order(nodes, "features")
@@ -97,9 +98,14 @@ def _from_table(table: Any, nodes: Sequence[Hashable]) -> FeatureRows:
 
     frame = Frame(table)
     names = frame.names
+    key = _key_column(frame, nodes)
     if is_indexed(table):
-        places = _places(index_of(table), nodes)
-    elif (key := _key_column(frame, nodes)) is not None:
+        index = index_of(table)
+        is_unset = index == list(range(len(index)))
+        if is_unset and key is not None and python_values(frame[key]) != index:
+            raise InputError(f"The column {key!r} of the features holds nodes.{UNINDEXED}")
+        places = _places(index, nodes)
+    elif key is not None:
         places = _places(python_values(frame[key]), nodes)
         names = [name for name in names if name != key]
     else:
@@ -118,13 +124,12 @@ def _from_table(table: Any, nodes: Sequence[Hashable]) -> FeatureRows:
 
 
 def _key_column(frame: "Frame", nodes: Sequence[Hashable]) -> Hashable | None:
-    """In a table with no index, the column that names the nodes, if there is one."""
+    """The column that names the nodes, if there is one."""
     from graphssl.construction.features.mixed.kinds import is_id_name
 
-    known = set(nodes)
     for name in filter(is_id_name, frame.names):
         values = python_values(frame[name])
-        names = set(values)
+        names, known = set(filter(hashable, values)), set(nodes)
         if len(names) == len(values) and (names <= known or known <= names):
             return name
     return None

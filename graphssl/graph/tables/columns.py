@@ -1,6 +1,6 @@
 """The columns that describe edges, from a table or from arrays."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Set
 from numbers import Number
 from typing import Any
 
@@ -30,8 +30,7 @@ class EdgeColumns:
     def __init__(self, edges: Any, source: Hashable, target: Hashable) -> None:
         if source == target:
             raise InputError(f"source and target must differ, and both are {source!r}.")
-        tabular = is_table(edges) or isinstance(edges, dict) or hasattr(edges, "__arrow_c_stream__")
-        self.frame = Frame(edges) if tabular and not issparse(edges) else None
+        self.frame = Frame(edges) if _is_tabular(edges) else None
         if self.frame is None:
             self.ends = list(map(column_of, _two_arrays(edges)))
         else:
@@ -66,8 +65,14 @@ class EdgeColumns:
         return column
 
 
+def _is_tabular(edges: Any) -> bool:
+    is_series = len(getattr(edges, "shape", ())) == 1
+    streams_rows = hasattr(edges, "__arrow_c_stream__") and not is_series
+    return is_table(edges) or streams_rows or (isinstance(edges, dict) and not issparse(edges))
+
+
 def _two_arrays(edges: Any) -> Any:
-    if isinstance(edges, list) and all(isinstance(edge, tuple) for edge in edges):
+    if isinstance(edges, list | Set) and all(isinstance(edge, tuple) for edge in edges):
         if {len(edge) for edge in edges} - {2}:
             raise InputError("Each tuple must be (source, target). Give weight= an array.")
         return [edge[0] for edge in edges], [edge[1] for edge in edges]
