@@ -24,6 +24,7 @@ from benchmarks import (
     startup,
     suite,
     tables,
+    two_sided,
     walks,
 )
 
@@ -34,6 +35,7 @@ TABLES = {
     "suite-losses": suite.losses,
     "as-published": suite.as_published,
     "suite-large": suite.large,
+    "two-sided": two_sided.beside_peers,
     "accuracy": accuracy.beside_published_peers,
     "splits": suite.standard_splits,
     "neural": features.neural_scores,
