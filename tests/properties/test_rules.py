@@ -105,9 +105,8 @@ def test_and_so_are_labels_that_only_their_features_tell_apart(rule, form):
     labels = {0: "a", 1: "b", 2: "a", 3: "b"}
     X, found = np.array([[0, -1], [0, 1], [0, 0], [0, 0], [0, -1]]), []
     for nodes in [0, 1, 2, 3, 4], [0, 3, 2, 1, 4]:
-        result = graphssl.classify(
-            nx.empty_graph(nodes), labels, rule=rule, features=form(X[nodes])
-        )
+        graph = graphssl.from_matrix(csr_array((5, 5)), nodes)
+        result = graphssl.classify(graph, labels, rule=rule, features=form(X[nodes]))
         found.append(result.confidence[4])
     assert found[0] == pytest.approx(found[1])
 
