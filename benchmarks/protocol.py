@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks import inputs
+from training.measures import calibration_error
 from training.sources import load, sources
 
 BUDGETS = "3 per class", "uneven", "2%", "20%"
@@ -79,12 +80,6 @@ def score(guesses, truth):
 
     macro_f1 = f1_score(truth, guesses, labels=np.unique(truth), average="macro")
     return 100 * (np.mean(guesses == truth) + macro_f1) / 2
-
-
-def calibration_error(confidence, right):
-    """The gap between confidence and accuracy in ten bins, weighted by their sizes."""
-    bins = np.minimum(10 * confidence, 9).astype(int)
-    return abs(np.bincount(bins, confidence - right)).sum() / len(right)
 
 
 def marks(y, budget, predict):

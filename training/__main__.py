@@ -9,9 +9,8 @@ from graphssl_plugins.propagation.auto.weights import SHIPPED
 from training.run import HERE, Settings, train
 from training.sources import sources
 
-SHARDS = {"features": 24, "edges": 44}
-STEPS = {"features": 2200, "edges": 4500}
-FOLD_STEPS = {"features": 700, "edges": 1600}
+SHARDS = {"features": 26, "edges": 48}
+STEPS = {"features": 4500, "edges": 7500}
 
 
 def main() -> None:
@@ -19,7 +18,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--effort", type=float, default=1, help="a factor on examples and steps")
     parser.add_argument("--processes", type=int, default=2, help="that train at a time")
-    parser.add_argument("--scratch", type=Path, default=HERE / "scratch", help="takes 17 GB")
+    parser.add_argument("--scratch", type=Path, default=HERE / "scratch", help="takes 18 GB")
     parser.add_argument("--out", type=Path, help="a folder to write to, in place of what ships")
     given = parser.parse_args()
     if not (given.effort > 0 and given.processes > 0 and given.seed >= 0):
@@ -33,7 +32,7 @@ def main() -> None:
     )
     counts = (
         {kind: max(round(count * given.effort), 1) for kind, count in usual.items()}
-        for usual in (SHARDS, STEPS, FOLD_STEPS)
+        for usual in (SHARDS, STEPS)
     )
     shipped = given.out / SHIPPED.name if given.out else SHIPPED
     try:

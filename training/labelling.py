@@ -28,10 +28,10 @@ class Labelling(NamedTuple):
 def label(rng: Random, data: Data) -> Labelling:
     y, c = data.y, data.classes
     if data.given is not None:
-        return Labelling(
-            data.given, y[data.given], None, _priors(rng, y, c), _without(y, data.given), False
-        )
-    if c > 2 and rng.random() < 0.08:  # a class that nobody labels, which is then the last
+        rows, columns = data.given, y[data.given]
+        priors = _priors(rng, y, columns.max() + 1)
+        return Labelling(rows, columns, None, priors, _without(y, rows), at_random=False)
+    if c > 2 and rng.random() < 0.09:  # a class that nobody labels, which is then the last
         y, c = np.append(rng.permutation(c), -1)[y], c - 1
     at_random = rng.random() < 0.5
     rows = _rows(rng, np.where(y < c, y, -1), c, _order(rng, data), at_random)

@@ -13,7 +13,7 @@ RARITY = 0.2  # in the cross-entropy, a node counts by its class's size to minus
 DECISIVE = 4.0  # the factor on the logits under which a softmax stands in for the best class
 
 # The weights of the other terms, beside the cross-entropy.
-SCORE, SHARES, CONFIDENCE, FAMILIARITY = 2.0, 0.2, 0.7, 0.1
+SCORE, SHARES, CONFIDENCE, FAMILIARITY = 2.0, 0.25, 0.4, 0.1
 
 
 class Truth(NamedTuple):
@@ -31,26 +31,27 @@ def truth_of(example: Example) -> Truth:
     return Truth(scored, familiar, (classes == torch.arange(c)[:, None]) * familiar)
 
 
-def was_right(logits: Tensor, truth: Truth) -> Tensor:
-    """Whether each node's best class is its own, where a tie counts as a fair draw."""
+def best_classes(logits: Tensor) -> Tensor:
+    """c x n: 1 for each node's best class, where a tie counts as a fair draw."""
     best = (logits == logits.amax(dim=0)).float()
-    return (best * truth.right).sum(dim=0) / best.sum(dim=0)
+    return best / best.sum(dim=0)
 
 
 def loss(verdict: Verdict, example: Example) -> Tensor:
     logits, truth = verdict.logits.T, truth_of(example)
+    best = best_classes(logits)
     guesses = torch.softmax(DECISIVE * logits, dim=0) * truth.familiar
-    strangeness = functional.binary_cross_entropy_with_logits(
-        verdict.familiarity, truth.familiar, truth.scored, reduction="sum"
-    )
     total = (
         _cross_entropy(logits, truth.right, torch.from_numpy(example.tile.possible))
         + SCORE * (1 - _score(guesses, truth.right))
-        + CONFIDENCE * _surprise(verdict, truth)
-        + FAMILIARITY * strangeness / truth.scored.sum().clamp(min=1)
+        + _surprise(verdict, truth, was_right=(best * truth.right).sum(dim=0))
     )
-    # Only a random sample of labels can show the classes' shares.
-    return total + SHARES * _wrong_shares(guesses, truth.right) if example.at_random else total
+    if not example.at_random:  # only a random sample of labels can show the classes' shares
+        return total
+    # Many faint guesses must not pass for a few firm ones. So the count is of the classes given,
+    # and only its gradient is that of the guesses.
+    given = best * truth.familiar + guesses - guesses.detach()
+    return total + SHARES * _wrong_shares(given, truth.right)
 
 
 def _cross_entropy(logits: Tensor, right: Tensor, possible: Tensor) -> Tensor:
@@ -73,11 +74,16 @@ def _wrong_shares(guesses: Tensor, right: Tensor) -> Tensor:
     return functional.huber_loss(called, sizes, delta=0.5) * 2
 
 
-def _surprise(verdict: Verdict, truth: Truth) -> Tensor:
-    """Of the confidence. The sharpness alone answers for it, so it does not fight the score."""
-    logits = verdict.logits.T.detach()
-    confidence = torch.softmax(logits * verdict.sharpness, dim=0).amax(dim=0).clamp(1e-4, 1 - 1e-4)
-    surprise = functional.binary_cross_entropy(
-        confidence, was_right(logits, truth), truth.familiar, reduction="sum"
-    )
-    return surprise / truth.familiar.sum().clamp(min=1)
+def _surprise(verdict: Verdict, truth: Truth, was_right: Tensor) -> Tensor:
+    """Of the confidence. The logits do not answer for it, so it does not fight the score."""
+
+    def of(chances: Tensor, outcomes: Tensor, nodes: Tensor) -> Tensor:
+        chances = chances.clamp(1e-4, 1 - 1e-4)
+        total = functional.binary_cross_entropy(chances, outcomes, nodes, reduction="sum")
+        return total / nodes.sum().clamp(min=1)
+
+    best = torch.softmax(verdict.logits.T.detach() * verdict.sharpness, dim=0).amax(dim=0)
+    of_probability = of(best, was_right, truth.familiar)
+    of_confidence = of(best.detach() * verdict.trust, was_right, truth.scored)
+    of_trust = of(verdict.trust, truth.familiar, truth.scored)
+    return CONFIDENCE * (2 * of_probability + of_confidence) + FAMILIARITY * of_trust

@@ -5,19 +5,26 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
+from scipy.spatial.distance import pdist
 
 import graphssl
 from graphssl import Array
-from training import graphs, points
+from training import graphs, neighbours, points
 from training.data import Data, Random, log_uniform, matrix, whole
 
 CLEAR = 0.6  # the chance that a walk ends at one class, from which that class is plainly right
 
 
 def case(rng: Random, described: bool) -> Data:
-    kinds = {_walked: 0.6, _mapped: 0.2, _hanging_clique: 0.2}
+    kinds = {_walked: 0.55, _mapped: 0.17, _hanging_clique: 0.18, _joined_curves: 0.1}
     if described:
-        kinds = {_curves: 0.43, _line: 0.09, _few_described: 0.3, _with_features: 0.18}
+        kinds = {
+            _curves: 0.36,
+            _blobs: 0.2,
+            _line: 0.06,
+            _few_described: 0.23,
+            _with_features: 0.15,
+        }
     return list(kinds)[rng.choice(len(kinds), p=list(kinds.values()))](rng)
 
 
@@ -33,6 +40,26 @@ def _curves(rng: Random) -> Data:
     if rng.random() < 0.5:
         counts = rng.permutation([whole(rng, 1, 2), *(whole(rng, 5, n // 4) for _ in range(c - 1))])
     return replace(data, given=_first_of_each(data.y, counts))
+
+
+def _joined_curves(rng: Random) -> Data:
+    data = neighbours.graph(rng, _curves(rng))
+    return replace(data, given=_first_of_each(data.y, np.full(data.classes, whole(rng, 1, 6))))
+
+
+def _blobs(rng: Random) -> Data:
+    """Round clouds of like sizes, of which one has few labels or, if they are apart, none."""
+    c, n = whole(rng, 2, 5), whole(rng, 200, 2500)
+    d = whole(rng, 2, 30)
+    y = np.append(np.arange(c), rng.integers(c, size=n))
+    centres = rng.normal(size=(c, d))
+    centres *= log_uniform(rng, 2.5, 9) / pdist(centres).min()
+    X = centres[y] + rng.normal(size=(len(y), d))
+    if c > 2 and rng.random() < 0.4:
+        counts = np.full(c - 1, whole(rng, 5, n // c // 2))
+    else:
+        counts = rng.permutation([whole(rng, 1, 4), *(whole(rng, 4, 80) for _ in range(c - 1))])
+    return Data(y, X=X, given=_first_of_each(y, np.minimum(counts, n // c // 2)))
 
 
 def _line(rng: Random) -> Data:

@@ -15,8 +15,11 @@ def with_other_classes(rng: Random, data: Data) -> Data:
     """Often some of the classes only, some merged, or one thinned."""
     c, y = data.classes, data.y
     if c > 2 and rng.random() < 0.3:
-        kept = rng.permutation(c) < whole(rng, 2, c - 1)
-        data = data.only(np.flatnonzero(np.append(kept, True)[y]))
+        kept = np.append(rng.permutation(c) < whole(rng, 2, c - 1), True)[y]
+        if rng.random() < 0.75:
+            data = data.only(np.flatnonzero(kept))
+        else:  # the other nodes stay, and nobody asks for their class
+            data = replace(data, y=np.where(kept, y, -1)).renumbered()
     c, y = data.classes, data.y
     if c > 2 and rng.random() < 0.2:
         merged = np.minimum(rng.permutation(c), whole(rng, 1, c - 2))

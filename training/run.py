@@ -31,7 +31,6 @@ class Settings:
     seed: int
     shards: dict[str, int]
     steps: dict[str, int]
-    fold_steps: dict[str, int]  # for the networks that only the benchmarks use
 
 
 def train(settings: Settings, scratch: Path, shipped: Path, out: Path, processes: int) -> None:
@@ -74,8 +73,7 @@ def _fit(folder: Path, settings: Settings, kind: str, fold: int | None) -> dict[
     torch.set_flush_denormal(True)
     unseen = {family for family, its in fold_of_family().items() if its == fold}
     examples = [example for example in pool.read(folder, kind) if example.family not in unseen]
-    steps = (settings.steps if fold is None else settings.fold_steps)[kind]
-    fit = Fit(examples, steps, settings.seed)
+    fit = Fit(examples, settings.steps[kind], settings.seed)
     if checkpoint.exists():
         fit.restore(torch.load(checkpoint))
     while fit.step < fit.steps:
@@ -85,8 +83,7 @@ def _fit(folder: Path, settings: Settings, kind: str, fold: int | None) -> dict[
         seconds = time.perf_counter() - started
         progress = f"step {fit.step} of {fit.steps}, loss {np.mean(losses):.3f}, {seconds:.0f} s"
         print(f"{name}: {progress}", flush=True)
-    # The confidence is fitted to about as many tasks as the rest took steps.
-    calibrate(fit.parameters, examples[: 3 * steps // 2], min(steps, 1500), settings.seed)
+    calibrate(fit.parameters, examples, settings.seed)
     print(f"{name}: calibrated", flush=True)
     # Half precision halves the file.
     matrices = {f"{kind}.{key}": matrix.astype(np.float16) for key, matrix in fit.arrays().items()}

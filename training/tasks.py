@@ -7,27 +7,33 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import diags_array, issparse
 
-from training import graphs, plain, points, reshaping
+from training import graphs, neighbours, plain, points, reshaping
 from training.data import Data, Random, class_count, log_uniform, whole
 from training.sources import Source, load
 
 GENERATED = "generated"  # the family of a task that owes nothing to a real data set
 PLAIN = {"edges": 0.2, "features": 0.2}  # the share of tasks whose answer is plain to see
+LARGE = 600_000  # (node, class) pairs, in the few tasks that show how large graphs differ
 Drawn = tuple[Data, str]
 
 
 def draw(rng: Random, kind: str, real: Sequence[Source]) -> Drawn:
     """A data set for the network of this kind, and its family."""
+    real_points = [source for source in real if source.are_points]
+    real_graphs = [source for source in real if not source.are_points]
     while True:
         if rng.random() < PLAIN[kind]:
             return plain.case(rng, described=kind == "features"), GENERATED
-        if kind == "edges":
-            data, family = _graph(rng, [source for source in real if not source.are_points])
+        if kind == "edges" and rng.random() < 0.1:
+            data, family = _points(rng, real_points)
+            data = neighbours.graph(rng, data)
+        elif kind == "edges":
+            data, family = _graph(rng, real_graphs, large=rng.random() < 0.012)
             data = replace(data, X=None)
         elif rng.random() < 0.55:
-            data, family = _points(rng, [source for source in real if source.are_points])
+            data, family = _points(rng, real_points)
         else:
-            data, family = _described_graph(rng, [s for s in real if not s.are_points])
+            data, family = _described_graph(rng, real_graphs)
         data = data.renumbered()
         if data.classes >= 2 and (data.y >= 0).sum() >= 2 * data.classes + 2:
             return data, family
@@ -53,17 +59,22 @@ def _generated(rng: Random, generators: dict[Callable[..., Data], float], smalle
     return generator(rng, _nodes(rng, c, smallest), c).renumbered()
 
 
-def _graph(rng: Random, real: Sequence[Source], real_share: float = 0.55) -> Drawn:
+def _graph(
+    rng: Random, real: Sequence[Source], real_share: float = 0.6, large: bool = False
+) -> Drawn:
+    if large:
+        real = [source for source in real if len(load(source)) > 10_000]
     if real and rng.random() < real_share:
         source = _source(rng, real)
         data, family = reshaping.with_other_classes(rng, load(source)), source.family
-        data = reshaping.smaller_graph(rng, data, 2 * _nodes(rng, data.classes, 60))
+        n = LARGE // data.classes if large else 2 * _nodes(rng, data.classes, 60)
+        data = reshaping.smaller_graph(rng, data, n)
         data = data.stripped() if rng.random() < 0.6 else data
         if rng.random() < 0.2:
             data = reshaping.with_other_edges(rng, data.stripped())
     else:
         data, family = _generated(rng, graphs.GENERATORS, 12), GENERATED
-    if rng.random() < 0.75 and len(data):
+    if rng.random() < 0.7 and len(data):
         data = data.largest_component()
     if rng.random() < 0.17 and len(data) > 30:
         data = graphs.relabelled(rng, data, min(class_count(rng), 2 + 40_000 // len(data)))

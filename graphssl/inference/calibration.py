@@ -30,7 +30,22 @@ def probabilities(answer: Answer, sharpness: float) -> Array:
     return P
 
 
-def confidence(answer: Answer, sharpness: float) -> Array:
+def confidence(answer: Answer, sharpness: float, P: Array | None = None) -> Array:
+    """The chance that each node's class is right. `P` is the probabilities, if they are at hand."""
+    chances = (
+        _of_own_class(answer, sharpness) if P is None else decision.confidence(P, answer.columns)
+    )
+    return chances * trust(answer)
+
+
+def trust(answer: Answer) -> Array | float:
+    """The rule's factor on each node's confidence. A given label is not doubted."""
+    if not isinstance(answer.scores, Logits) or answer.scores.trust is None:
+        return 1.0
+    return np.where(answer.seeds.labelled, 1, answer.scores.trust)
+
+
+def _of_own_class(answer: Answer, sharpness: float) -> Array:
     """The probability of each node's class, without keeping those of the other classes."""
     scores, seeds = answer.scores, answer.seeds
     if not isinstance(scores, Logits) or _needs_shares_again(answer):

@@ -72,10 +72,13 @@ class Result(Labelling):
 
     @cached_property
     def confidence(self) -> Array:  # type: ignore[override]
-        """The probability of each node's best class, and 0 if it is unreached."""
-        if "probabilities" in vars(self):  # they have been computed already
-            return decision.confidence(self.probabilities, self._answer.columns)
-        return calibration.confidence(self._answer, self._sharpness)
+        """The chance that each node's class is right, and 0 if it is unreached.
+
+        It is that class's probability. Under the default it is lower where a node is like no
+        labelled class.
+        """
+        at_hand = vars(self).get("probabilities")
+        return calibration.confidence(self._answer, self._sharpness, at_hand)
 
     def explain(self, node: Hashable, count: int = 5) -> list[explanation.Contribution]:
         """The labelled nodes that send the most to this node along the edges, largest first.

@@ -64,9 +64,10 @@ def match_priors(scores: Scores, seeds: Seeds, reached: Array) -> Logits:
     """
     logits, possible = _as_logits(scores, seeds, reached)
     calibrated = isinstance(scores, Logits) and scores.calibrated
+    trust = scores.trust if isinstance(scores, Logits) else None
     free = reached & ~seeds.labelled
     if not free.any():
-        return Logits.of(logits, possible, calibrated=calibrated)
+        return Logits.of(logits, possible, calibrated=calibrated, trust=trust)
 
     if not calibrated:
         logits = logits / _temperature(logits[free], possible[free])
@@ -75,7 +76,7 @@ def match_priors(scores: Scores, seeds: Seeds, reached: Array) -> Logits:
     del P  # before the tilted logits take as much again
     tilted = logits + tilt
     tilted[seeds.rows] = logits[seeds.rows]
-    return Logits.of(tilted, possible, calibrated=calibrated)
+    return Logits.of(tilted, possible, calibrated=calibrated, trust=trust)
 
 
 def with_shares(P: Array, columns: Array, seeds: Seeds) -> Array:

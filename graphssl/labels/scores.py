@@ -140,17 +140,22 @@ class Logits(Scores):
     Attributes:
         possible: The classes that each node may take. A node with none is unreached.
         calibrated: Whether the rule says that the factor is 1, so that none is fitted.
+        trust: None, or for each node a factor from 0 to 1 on its confidence. It is for doubt
+            that no class's probability can hold, as when a node is like no labelled class.
     """
 
     possible: Array
     calibrated: bool = False
+    trust: Array | None = None
 
     @classmethod
-    def of(cls, values: Array, possible: Array, *, calibrated: bool = False) -> "Logits":
+    def of(
+        cls, values: Array, possible: Array, *, calibrated: bool = False, trust: Array | None = None
+    ) -> "Logits":
         """From n x c values, and a mask of the shape n x c or 1 x c."""
         check_flag("calibrated", calibrated)
         exponent = zeros(values, len(values))
-        return cls(values, exponent, exponent + TIE, None, possible, calibrated)
+        return cls(values, exponent, exponent + TIE, None, possible, calibrated, trust)
 
     def bands(self) -> Iterator[tuple[slice, "Logits"]]:
         """A few rows at a time, in float64, so that no step needs another n x c array."""
@@ -164,11 +169,11 @@ class Logits(Scores):
 
     def map(self, function: Callable[[Array], Array]) -> "Logits":
         """Change each row by a function. The core calibrates the result afresh."""
-        return Logits.of(function(self.rows), self.possible)
+        return Logits.of(function(self.rows), self.possible, trust=self.trust)
 
     def __mul__(self, other: Array | float) -> "Logits":
         # The softmax is taken of the rows themselves, so a factor cannot go into their scale.
-        return Logits.of(self.rows * self._factor(other), self.possible)
+        return Logits.of(self.rows * self._factor(other), self.possible, trust=self.trust)
 
 
 def softmax(logits: Array, possible: Array, rough: bool = False) -> Array:

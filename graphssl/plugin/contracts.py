@@ -75,12 +75,23 @@ def checked_scores(
         rows = rows.astype(float, copy=False)
     scores: Scores = output if scaled else Scores.plain(rows)
     if isinstance(scores, Logits):
-        scores = Logits.of(rows, moved(scores.possible, rows), calibrated=scores.calibrated)
-        if scores.possible.dtype != bool or scores.possible.shape not in (shape, (1, shape[1])):
-            raise plugin.broke(f"the possible classes must be a mask of the shape {shape}")
+        scores = _checked_logits(plugin, scores, rows, nodes)
     finite = np.isfinite(row_sums(rows)) & np.isfinite(scores.exponent)
     _require(plugin, finite, nodes, "scores must be finite, and those of node {} are not")
     return scores
+
+
+def _checked_logits(
+    plugin: Plugin, logits: Logits, rows: Array, nodes: Sequence[Hashable]
+) -> Logits:
+    possible, trust = moved(logits.possible, rows), logits.trust
+    if possible.dtype != bool or possible.shape not in (rows.shape, (1, rows.shape[1])):
+        raise plugin.broke(f"the possible classes must be a mask of the shape {rows.shape}")
+    if trust is not None:
+        trust = _numbers(plugin, trust, (len(nodes),), like=rows)
+        valid = (trust >= 0) & (trust <= 1)
+        _require(plugin, valid, nodes, "trust must be from 0 to 1, and that of node {} is not")
+    return Logits.of(rows, possible, calibrated=logits.calibrated, trust=trust)
 
 
 def checked_split(plugin: Plugin, output: Any, graph: AffinityGraph, keep: Array) -> Split:

@@ -169,7 +169,8 @@ def assert_usable(result):
     assert np.isfinite(P).all(), f"{(~np.isfinite(P)).sum()} probabilities are not finite"
     assert P.min() >= 0
     np.testing.assert_allclose(P.sum(axis=1), 1)
-    np.testing.assert_allclose(result.confidence, P.max(axis=1) * result.reached, atol=ROUNDING)
+    assert (result.confidence >= 0).all()
+    assert (result.confidence <= P.max(axis=1) * result.reached + ROUNDING).all()
 
 
 @pytest.mark.parametrize("name", EXTREMES)

@@ -139,3 +139,15 @@ def test_the_probabilities_sum_to_the_priors(sizes, likeness):
     W, y = blocks(sizes, between * (1 + (likeness - 1) * np.eye(len(sizes))))
     result = classified(W, y, inputs.per_class(y, 10), priors=sizes)
     np.testing.assert_allclose(result.probabilities.sum(axis=0), sizes, rtol=0.05)
+
+
+@pytest.mark.parametrize(("columns", "apart"), [(2, 6), (2, 10), (5, 7), (20, 8)])
+@pytest.mark.parametrize("seed", range(2))
+def test_a_cluster_that_nobody_labelled_is_left_without_a_class(columns, apart, seed):
+    rng, y = np.random.default_rng(seed), np.repeat(range(4), 150)
+    X = rng.normal(size=(600, columns))
+    X[:, :2] += apart * np.array([[0, 0], [1, 0], [0, 1], [1, 1]])[y]
+    rows = np.flatnonzero((y < 3) & (rng.random(600) < 0.5))
+    result = classified(from_points(X), y, rows, min_confidence=0.9)
+    assert (result.columns[y == 3] < 0).mean() > 0.95
+    assert accuracy(result, y, y < 3) > 0.8

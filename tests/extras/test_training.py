@@ -8,6 +8,7 @@ import torch
 
 import graphssl
 from benchmarks import inputs
+from graphssl_plugins.propagation.auto.network import level
 from graphssl_plugins.propagation.auto.network.verdict import judge
 from graphssl_plugins.propagation.auto.weights import SHIPPED
 from training import pool
@@ -16,6 +17,7 @@ from training.data import Data
 from training.examples import examples
 from training.fitting import Fit
 from training.labelling import Labelling
+from training.measures import calibration_error
 from training.network import Parameters, Task
 
 
@@ -49,13 +51,33 @@ def test_a_resumed_fit_goes_on_as_if_it_had_not_stopped(few):
         np.testing.assert_array_equal(resumed.arrays()[name], matrix)
 
 
-def test_calibration_changes_the_confidence_alone(few):
+@torch.no_grad()
+def calibrated(parameters, example):
+    """The probabilities, and the trust."""
+    task = Task(example)
+    verdict = judge(parameters, task)
+    shift = level.shift(parameters, task, level.signs(torch, task.summary, verdict.tallies))
+    sharpness = verdict.sharpness * shift.exp()
+    return torch.softmax(verdict.logits * sharpness[:, None], dim=1).numpy(), verdict.trust.numpy()
+
+
+def mean_calibration_error(parameters, pool):
+    errors = []
+    for example in pool:
+        (P, trust), scored = calibrated(parameters, example), example.truth >= 0
+        right = P.argmax(axis=1) == example.truth
+        errors.append(calibration_error((P.max(axis=1) * trust)[scored], right[scored]))
+    return np.mean(errors)
+
+
+def test_calibration_lowers_its_error_and_changes_no_class(few):
     fit = Fit(few, 1, seed=0)
-    before = judge(fit.parameters, Task(few[0]))
-    calibrate(fit.parameters, few, steps=5, seed=0)
-    after = judge(fit.parameters, Task(few[0]))
-    assert torch.equal(before.logits, after.logits)
-    assert not torch.equal(before.sharpness, after.sharpness)
+    before, errors = judge(fit.parameters, Task(few[0])), []
+    for steps in 0, 50:
+        calibrate(fit.parameters, few, seed=0, steps=steps)
+        errors.append(mean_calibration_error(fit.parameters, few))
+    assert torch.equal(before.logits, judge(fit.parameters, Task(few[0])).logits)
+    assert errors[1] < errors[0]
 
 
 def test_pytorch_and_numpy_run_the_same_network():
@@ -66,8 +88,7 @@ def test_pytorch_and_numpy_run_the_same_network():
     with np.load(SHIPPED) as shipped:
         for name in filter(lambda name: name.startswith("edges."), shipped):
             parameters.matrices[name.removeprefix("edges.")] = torch.tensor(shipped[name]).float()
-    verdict = judge(parameters, Task(example))
-    found = torch.softmax(verdict.logits * verdict.sharpness[:, None], dim=1).numpy()
+    found, _ = calibrated(parameters, example)
 
     result = graphssl.classify(W, inputs.only(y, rows), unlabeled=-1)
     compared = result.reached & (inputs.only(y, rows) < 0)

@@ -21,6 +21,7 @@ from graphssl import (
     serial_blas,
 )
 from graphssl_plugins.propagation.auto.evidence.gathering import gather
+from graphssl_plugins.propagation.auto.network import level
 from graphssl_plugins.propagation.auto.network.task import SIZES
 from graphssl_plugins.propagation.auto.network.verdict import judge
 from graphssl_plugins.propagation.auto.task import TiledTask
@@ -57,16 +58,21 @@ def learned(
         evidence = gather(graph, seeds, solve, features)
         if evidence is None:
             return _as_scores(0 * seeds.Y, reachable(seeds), seeds)
-        verdict = judge(trained.network(evidence.kind, like=seeds.rows), TiledTask(evidence))
-    possible = evidence.possible(slice(None)).T if evidence.kind == "features" else None
-    del evidence  # it holds most of the memory, and the scores need some
+        weights, task = trained.network(evidence.kind, like=seeds.rows), TiledTask(evidence)
+        verdict = judge(weights, task)
+        shift = level.shift(weights, task, level.signs(task.xp, task.summary, verdict.tallies))
+    judged = evidence.possible(slice(None)).T
+    possible = judged if evidence.kind == "features" else reachable(seeds)
+    # The network has not looked at a component that has one class, and so has no doubt of it.
+    trust = np.where(judged.any(axis=1), verdict.trust, 1)
+    del evidence, task, judged  # they hold most of the memory, and the scores need some
 
     logits = verdict.logits.astype(float, order="F")
-    logits *= verdict.sharpness[:, None]
-    return _as_scores(logits, reachable(seeds) if possible is None else possible, seeds)
+    logits *= (verdict.sharpness * np.exp(shift))[:, None]
+    return _as_scores(logits, possible, seeds, trust)
 
 
-def _as_scores(logits: Array, possible: Array, seeds: Seeds) -> Logits:
+def _as_scores(logits: Array, possible: Array, seeds: Seeds, trust: Array | None = None) -> Logits:
     """Log-probabilities, made in place and a column at a time, which takes no second block."""
     if not possible.all():
         for column, allowed in zip(logits.T, possible.T, strict=True):
@@ -75,4 +81,4 @@ def _as_scores(logits: Array, possible: Array, seeds: Seeds) -> Logits:
     logits -= logits.max(axis=1, keepdims=True)
     totals = sum(np.exp(column) for column in logits.T)
     logits -= np.log(totals)[:, None]
-    return Logits.of(logits, possible, calibrated=True)
+    return Logits.of(logits, possible, calibrated=True, trust=trust)

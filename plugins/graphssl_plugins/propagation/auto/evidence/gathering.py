@@ -9,7 +9,7 @@ from graphssl_plugins.propagation.auto.evidence.fits import fit_features
 from graphssl_plugins.propagation.auto.evidence.labels import Labels, in_contest
 from graphssl_plugins.propagation.auto.evidence.regression import Ridge, centred
 from graphssl_plugins.propagation.auto.evidence.roles import Roles, curves
-from graphssl_plugins.propagation.auto.evidence.tempering import tempered
+from graphssl_plugins.propagation.auto.evidence.tempering import Tempered, tempered
 from graphssl_plugins.propagation.auto.evidence.walks import SHORT, TWO_STEPS, WALKS, Walks
 from graphssl_plugins.propagation.auto.network.task import SIZES, Summary, Tile
 from graphssl_plugins.propagation.auto.tiles import Tiles
@@ -18,22 +18,21 @@ from graphssl_plugins.propagation.auto.tiles import Tiles
 # From this one on, a labelled node's own label has no part in them.
 FIRST_HONEST = leans.INPUTS * TWO_STEPS
 FIRST_FIT = leans.INPUTS * WALKS
-NODE_CHANNELS = 18
+NODE_CHANNELS = 17
 
 
 def gather(
     given: AffinityGraph, seeds: Seeds, solve: Solve, features: NodeFeatures | None
 ) -> "Evidence | None":
     """The network's inputs, or None if there is nothing for it to decide."""
-    # The weights between points were made for this rule, and need no tempering.
-    graph = tempered(given) if given.points is None else given
-    descriptions = describe(given, graph, features)
+    followed = tempered(given)
+    descriptions = describe(given, followed.graph, features)
     if descriptions is None:
         # A component with one class is settled, so its labels are to have no say in the others.
         seeds = seeds.only(in_contest(seeds))
     if not len(seeds.rows):
         return None
-    return Evidence(given, graph, seeds, solve, descriptions)
+    return Evidence(given, followed, seeds, solve, descriptions)
 
 
 class Evidence:
@@ -48,22 +47,25 @@ class Evidence:
     def __init__(
         self,
         given: AffinityGraph,
-        graph: AffinityGraph,
+        followed: Tempered,
         seeds: Seeds,
         solve: Solve,
         descriptions: Descriptions | None,
     ) -> None:
-        self.graph, self.descriptions = graph, descriptions
+        self.graph = graph = followed.graph
+        self.descriptions = descriptions
         self.labels = labels = Labels(graph, seeds)
         self.kind = "edges" if self.descriptions is None else "features"
 
+        # Features can tell any class. Without them a class stays in its components.
         self._described = self._any_class = np.zeros_like(labels.reached)
         if self.descriptions is not None:
             self._described = np.asarray(self.descriptions.described, like=labels.rows)
             # Points that no label reaches are a cluster apart, and may well be a class apart.
             apart = self.descriptions.are_points
             self._any_class = labels.reached if apart else graph.reach(self._described)
-        self._roles = Roles(self.graph, given.out_shares, labels.reached | self._any_class)
+        self._all_any_class = bool(self._any_class.all())
+        self._roles = Roles(followed, given.out_shares, labels.reached | self._any_class)
         self._nodes = np.empty((NODE_CHANNELS, labels.n), np.float32, like=labels.rows)
 
         self.tiles = Tiles(labels.n, labels.c, 1 + SIZES[self.kind].memory, like=labels.rows)
@@ -74,10 +76,10 @@ class Evidence:
         self.summary = self._summary(inputs, strengths, walks.hops)
 
     def possible(self, rows: slice | Array) -> Array:
-        """c x t or c x 1. Features can tell any class. Without them it stays in its components."""
+        """c x t or c x 1: the classes that these nodes may take."""
         if self.kind == "edges":
             return self.labels.present(rows)
-        if self._any_class.all():
+        if self._all_any_class:
             return np.ones_like(self.labels.counts, bool)[:, None]
         possible: Array = self.labels.present(rows) | self._any_class[rows]
         return possible
@@ -167,7 +169,6 @@ class Evidence:
             np.minimum(roles.measures[0, rows], 7) / 2 - 1,  # the log of the degree, unscaled
             2 * np.sqrt(roles.returns[rows]),
             self._described[rows].astype(np.float32),
-            labels.node_weights[rows],
         ]
         self._nodes[:, rows] = np.concatenate([of_nodes, 2 * standard, np.stack(others)])
         return self._blended(np.concatenate([of_walks, fits, self._fits[:, :, rows]]))

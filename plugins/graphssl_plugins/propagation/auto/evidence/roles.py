@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from graphssl import AffinityGraph, Array
-from graphssl_plugins.propagation.auto.evidence.tempering import SILENT
+from graphssl import Array
+from graphssl_plugins.propagation.auto.evidence.tempering import Tempered
 
 
 class Roles:
@@ -16,8 +16,9 @@ class Roles:
         measures: 6 x n logarithms and shares, in their own units.
     """
 
-    def __init__(self, graph: AffinityGraph, out_shares: Array, counted: Array) -> None:
-        self.neighbours = np.maximum(_neighbour_counts(graph), 1).astype(np.float32)
+    def __init__(self, tempered: Tempered, out_shares: Array, counted: Array) -> None:
+        graph = tempered.graph
+        self.neighbours = np.maximum(tempered.neighbours, 1).astype(np.float32)
         self.returns = graph.returns.astype(np.float32)
         self.witnesses = np.cbrt(np.minimum(self.neighbours, 1000) / 8)
         own = np.log(self.neighbours)
@@ -46,17 +47,6 @@ class Roles:
         """The measures, as from -1 to 1. One that hardly varies stays near 0."""
         scores = (self.measures[:, rows] - self.means) / (self.deviations + 0.05)
         return np.asarray(np.tanh(scores / 2), like=scores)
-
-
-def _neighbour_counts(graph: AffinityGraph) -> Array:
-    """Without the edges that tempering has silenced, which in a kernel matrix are most."""
-    W = graph.weights
-    counts: Array = np.diff(W.indptr)
-    if not W.nnz or W.data.min() > SILENT * W.data.max():
-        return counts
-    source, _ = graph.ends
-    heard = W.data > SILENT * graph.degrees[source]
-    return np.bincount(source, heard * 1.0, len(graph))
 
 
 def curves(u: Array) -> Array:

@@ -1,25 +1,32 @@
 """Keep a few very heavy edges from drowning all the others."""
 
 from math import log
+from typing import NamedTuple
 
 import numpy as np
 
-from graphssl import AffinityGraph
+from graphssl import AffinityGraph, Array
 
 NEGLIGIBLE = 0.01  # of the usual weight
 SILENT = 1e-30  # a factor under which float32 walks ignore an edge, and exact solves still see it
 TINIEST = np.finfo(float).tiny
 
 
-def tempered(graph: AffinityGraph) -> AffinityGraph:
+class Tempered(NamedTuple):
+    graph: AffinityGraph  # with the weights that walks and beliefs follow
+    neighbours: Array  # of each node, less the negligible ones, which in a kernel matrix are most
+
+
+def tempered(graph: AffinityGraph) -> Tempered:
     """With each weight w as t log(1 + w / t), where t is the usual weight at the edge's two ends.
 
     Counts of calls or contacts have heavy tails, and the thousandth says less than the first. A
     weak edge stays weak, so it still divides what it did.
     """
     W = graph.weights
-    if not W.nnz or W.data.min() == W.data.max():
-        return graph
+    # The weights between points were made for this rule, and need no tempering.
+    if graph.points is not None or not W.nnz or W.data.min() == W.data.max():
+        return Tempered(graph, np.diff(W.indptr))
     source, target = graph.ends
     logs = np.log(W.data)
     # An edge has a say in what is usual by the root of its chance. A kernel matrix has many
@@ -32,8 +39,9 @@ def tempered(graph: AffinityGraph) -> AffinityGraph:
     log_ratios = np.maximum(logs - log_usual, -30)
     weights = np.exp(logs - log_ratios + np.log(np.logaddexp(0, log_ratios)))
     # A walk must not count a node as reached through an edge that is negligible at both its ends.
-    weights[logs < np.minimum(usual[source], usual[target]) + log(NEGLIGIBLE)] *= SILENT
+    negligible = logs < np.minimum(usual[source], usual[target]) + log(NEGLIGIBLE)
+    weights[negligible] *= SILENT
     np.maximum(weights, TINIEST, out=weights)
     result = AffinityGraph(graph.nodes, type(W)((weights, W.indices, W.indptr), W.shape), False)
     result.share_structure_of(graph)
-    return result
+    return Tempered(result, np.bincount(source, 1.0 - negligible, len(graph)))

@@ -17,6 +17,7 @@ LONG, SHORT, TWO_STEPS, ONE_STEP = range(WALKS)
 MOST_HOPS = 10  # if labels are farther than this from many nodes, the graph is like a mesh
 MOST_NODES = 0.9  # the share of the nodes that the walks' lengths are set by
 MESH_ALPHA = 0.9995  # the chance that a walk on a mesh goes on
+SURE = 0.99  # a label of more weight than this ends every walk on a mesh
 LEAST = 1e-20  # of a walk at a node, below which the node counts as not reached
 COLUMNS = 16  # that are solved for at a time, which bounds the memory
 
@@ -76,7 +77,7 @@ class Walks:
             if steps == self.hops and int((self._totals(walk) > LEAST).sum()) < wanted:
                 self.hops += 1
             if self.is_mesh:
-                return self._heard(self._solved(labels.targets, fixed=True), labels.targets)
+                return self._heard(self._absorbed(), labels.targets)
             walk, spare = self.graph.average(walk, out=spare), walk
             steps += 1
         return self._without_echo(walk, labels.targets)
@@ -87,7 +88,7 @@ class Walks:
         Each class starts the same mass in each of its components, so a usual entry is 1.
         """
         if self.is_mesh:
-            alpha, walk = MESH_ALPHA, self._solved(self._sources(), fixed=False)
+            alpha, walk = MESH_ALPHA, self._fed()
         else:
             steps = 8 * min(self.hops + 1, 8) if self._thorough else 2 * self.hops + 4
             alpha = 1 - 4.5 / steps**2  # the longest walk that so many steps nearly converge for
@@ -126,20 +127,34 @@ class Walks:
             earlier, walk = walk, earlier
         return np.maximum(walk, 0, out=walk)
 
-    def _solved(self, values: Array, fixed: bool) -> Array:
-        """A walk on a mesh, whose labelled rows are either held at the values or fed by them."""
-        graph, labels = self.graph, self.labels
-        system = self._solve.prepare(
-            shift=graph.walk_shift(MESH_ALPHA),
-            fixed=labels.node_weights > 0 if fixed else None,
-            weights=graph.weights.data if self._reweighted else None,
-        )
+    def _absorbed(self) -> Array:
+        """The short walk on a mesh. A label of weight w ends it with the chance w."""
+        labels = self.labels
+        sure = labels.weights > SURE
+        # u = target + (1 - w) P u, times the degree over 1 - w, is a row of the shifted Laplacian.
+        rates = self.graph.degrees[labels.rows] / np.maximum(1 - labels.weights, 1 - SURE)
+        shift = self.graph.walk_shift(MESH_ALPHA)
+        shift[labels.rows] += np.where(sure, 0, rates * labels.weights)
+        fixed = labels.node_weights > SURE
+        return self._solved(labels.targets, np.where(sure, 1, rates), shift, fixed)
+
+    def _fed(self) -> Array:
+        """The long walk on a mesh."""
+        rates = (1 - MESH_ALPHA) * self.graph.degrees[self.labels.rows]
+        return self._solved(self._sources(), rates, self.graph.walk_shift(MESH_ALPHA))
+
+    def _solved(
+        self, values: Array, rates: Array, shift: Array, fixed: Array | None = None
+    ) -> Array:
+        """For a right side whose labelled rows are the values times their rates."""
+        labels = self.labels
+        weights = self.graph.weights.data if self._reweighted else None
+        system = self._solve.prepare(shift=shift, fixed=fixed, weights=weights)
         unit = float(values.max())  # times a huge degree, a value could overflow
-        rates = 1.0 if fixed else (1 - MESH_ALPHA) * graph.degrees[labels.rows][:, None]
 
         def solved(columns: slice) -> Scores:
             B = np.zeros((labels.n, columns.stop - columns.start), like=values)
-            B[labels.rows] = values[:, columns] / unit * rates
+            B[labels.rows] = values[:, columns] / unit * rates[:, None]
             return system.solve(B) * unit
 
         return _in_float32(solved, labels.c)

@@ -12,5 +12,7 @@ The factors such as 2 and 1/3 only bring each channel near 1. Training could und
     beliefs.py     from logits to beliefs, and the sums over the nodes that describe those
     rounds.py      one round, in which each node hears the others
     confidence.py  how far to trust each node's answer
+    tally.py       sums of that confidence, and of how the labelled nodes fare
     verdict.py     the whole pass
+    level.py       a last shift of the whole task's confidence
 """

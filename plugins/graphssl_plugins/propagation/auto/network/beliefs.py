@@ -92,6 +92,13 @@ def marks(xp: Any, sums: Sums, left_out: Tensor) -> Tensor:
 
     in_round = accuracy(sums.hits.sum(), sums.labels.sum(), 20)
     of_inputs = [accuracy(left_out[0], left_out[1], doubt) for doubt in (10, 100)]
-    shares = xp.stack([in_round, *of_inputs, sure])[:, None]
-    log_odds = xp.log((shares + 0.01) / (1.01 - shares))
-    return xp.concatenate([log_odds[:-1] - log_odds[-1], log_odds[-1:] / 2])
+    # That echo also makes them surer than other nodes are, which shows how loud it is.
+    claimed = accuracy(sums.labelled_confidence.sum(), sums.labels.sum(), 20)
+    shares = xp.stack([in_round, claimed, *of_inputs, sure])[:, None]
+    odds = log_odds(xp, shares)
+    return xp.concatenate([odds[:-1] - odds[-1], odds[-1:] / 2])
+
+
+def log_odds(xp: Any, shares: Tensor) -> Tensor:
+    """Drawn in a little, so that 0 and 1 stay finite."""
+    return xp.log((shares + 0.01) / (1.01 - shares))

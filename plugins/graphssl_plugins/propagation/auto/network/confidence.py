@@ -1,32 +1,21 @@
-"""How far to trust each node's answer. Training fits this again, alone, once the rest is done."""
-
-from collections.abc import Callable
-from typing import NamedTuple
+"""How far to trust each node's answer, beside those of the other nodes."""
 
 from graphssl_plugins.propagation.auto.network.layers import CONTEXT, linear
 from graphssl_plugins.propagation.auto.network.task import Task, Tensor, Weights
 
-PREFIX = "head"  # of the names of its matrices
 SHARPEST = 3.0  # the most that the log of the sharpness may be from 0
+USUAL_TRUST = 4.0  # in log-odds, before training
 
 
-class Signs(NamedTuple):
-    """What an answer is judged by."""
-
-    nodes: Tensor  # channels x t
-    overall: Tensor  # channels x 1, or x t where the nodes are of different tasks
-
-
-Assess = Callable[[Weights, Task, Signs], Tensor]
-
-
-def assess(weights: Weights, task: Task, signs: Signs) -> Tensor:
-    """2 x t: each node's sharpness and familiarity, as `Verdict` has them."""
+def assess(weights: Weights, task: Task, nodes: Tensor, overall: Tensor) -> Tensor:
+    """2 x t: the sharpness and the trust that `Verdict` has, from channels x t and channels x 1."""
     xp = task.xp
-    of_task = task.relu(linear(weights, f"{PREFIX}.task", signs.overall, 2 * CONTEXT))
-    of_task = xp.concatenate([of_task, signs.overall])
-    hidden = weights(f"{PREFIX}.nodes", CONTEXT, len(signs.nodes)) @ signs.nodes
-    hidden = task.relu(hidden + linear(weights, f"{PREFIX}.both", of_task, CONTEXT))
-    output = weights(f"{PREFIX}.out", 2, CONTEXT, 0.1) @ hidden
-    output = output + linear(weights, f"{PREFIX}.out.task", of_task, 2, 0.1)
-    return xp.stack([xp.exp(SHARPEST * xp.tanh(output[0] / SHARPEST)), output[1]])
+    of_task = task.relu(linear(weights, "head.task", overall, 2 * CONTEXT))
+    of_task = xp.concatenate([of_task, overall])
+    hidden = weights("head.nodes", CONTEXT, len(nodes)) @ nodes
+    hidden = task.relu(hidden + linear(weights, "head.both", of_task, CONTEXT))
+    output = weights("head.out", 2, CONTEXT, 0.1) @ hidden
+    output = output + linear(weights, "head.out.task", of_task, 2, 0.1)
+    sharpness = xp.exp(SHARPEST * xp.tanh(output[0] / SHARPEST))
+    trust = 1 / (1 + xp.exp(-(USUAL_TRUST + 2 * output[1]).clip(-15, 15)))
+    return xp.stack([sharpness, trust])

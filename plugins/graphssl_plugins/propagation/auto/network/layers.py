@@ -34,7 +34,7 @@ class PairLayer:
     into the matrices once, so it costs nothing for each pair.
 
     Args:
-        trust: 2 x inputs, to add to each channel's volume and to its shortcut.
+        heed: 2 x inputs, to add to each channel's volume and to its shortcut.
     """
 
     def __init__(
@@ -44,12 +44,12 @@ class PairLayer:
         task: Task,
         context: Context,
         inputs: int,
-        trust: Tensor = 0.0,
+        heed: Tensor = 0.0,
     ) -> None:
         self._weights, self._name, self._task = weights, name, task
         size = SIZES[task.kind]
         knobs = linear(weights, f"{name}.knobs", context.overall, 2 * inputs, 0.1)
-        volumes, shortcut = trust + knobs.reshape(2, inputs)
+        volumes, shortcut = heed + knobs.reshape(2, inputs)
         self._first = weights(f"{name}.first", size.hidden, inputs) * (1 + task.xp.tanh(volumes))
         self._second = weights(f"{name}.second", 1 + size.memory, size.hidden, 0.3)
         self._shortcut = shortcut / 2

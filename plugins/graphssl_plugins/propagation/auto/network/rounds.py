@@ -8,7 +8,7 @@ from graphssl_plugins.propagation.auto.network.beliefs import (
     of_classes,
     with_labels,
 )
-from graphssl_plugins.propagation.auto.network.confidence import Assess, Signs
+from graphssl_plugins.propagation.auto.network.confidence import assess
 from graphssl_plugins.propagation.auto.network.layers import (
     CONTEXT,
     Context,
@@ -16,6 +16,7 @@ from graphssl_plugins.propagation.auto.network.layers import (
     linear,
     sum_up,
 )
+from graphssl_plugins.propagation.auto.network.tally import tally
 from graphssl_plugins.propagation.auto.network.task import (
     SIZES,
     Outcome,
@@ -81,7 +82,9 @@ class Round:
             context.classes,
         ]
         self._marks = marks(xp, sums, summary.left_out)
-        overall = context.overall + weights(f"{name}.marks", CONTEXT, 4) @ self._marks
+        overall = (
+            context.overall + weights(f"{name}.marks", CONTEXT, len(self._marks)) @ self._marks
+        )
         self.context = sum_up(weights, name, task, overall, xp.concatenate(described))
 
         volumes = linear(weights, f"{name}.volumes", self.context.classes, len(heard), 0.1)
@@ -95,14 +98,14 @@ class Round:
         """The beliefs for the next round."""
         return believe(self._task.xp, tile, self._revised(tile, state)[0])
 
-    def conclude(self, assess: Assess, tile: Tile, state: State) -> Outcome:
-        """The last log-probabilities, and two numbers for each node on how far to trust them."""
+    def conclude(self, tile: Tile, state: State) -> Outcome:
+        """The last log-probabilities, with each node's sharpness and trust, and their tallies."""
         xp, summary = self._task.xp, self._task.summary
         state, nodes = self._revised(tile, state)
         log_probabilities = normalised(xp, tile, state.log_probabilities)
         q = xp.exp(log_probabilities)
         best = xp.amax(q, axis=0, keepdims=True)
-        doubt = xp.log(1.0001 - best)
+        doubt = xp.log(1.003 - best)  # any nearer to 1, and the log would magnify rounding
         of_nodes = [
             nodes,
             (state.memory * q).sum(axis=1),
@@ -112,8 +115,11 @@ class Round:
             xp.log(best * len(q) - 0.98) / 2,  # how far the best class is above an even share
         ]
         overall = [self.context.overall, self._marks, summary.overall, summary.checks[:, -1:]]
-        signs = Signs(xp.concatenate(of_nodes), xp.concatenate(overall))
-        return Outcome(state, log_probabilities, assess(self._weights, self._task, signs))
+        assessed = assess(
+            self._weights, self._task, xp.concatenate(of_nodes), xp.concatenate(overall)
+        )
+        tallies = tally(xp, tile, log_probabilities, *assessed)
+        return Outcome(state, log_probabilities, (assessed, tallies))
 
     def _revised(self, tile: Tile, state: State) -> tuple[State, Tensor]:
         """And the channels that describe each node by now."""

@@ -47,7 +47,7 @@ class Outcome(NamedTuple):
 
     state: State
     block: Tensor  # c x t, which the sweep gathers into an n x c block
-    summary: Tensor
+    summary: Any
 
 
 class Summary(NamedTuple):
@@ -71,7 +71,7 @@ class Task(Protocol):
     def relu(self, X: Tensor) -> Tensor:
         """`maximum(X, 0)`, which may overwrite X."""
 
-    def sweep(self, step: Callable[[Tile, Any], Outcome]) -> tuple[Tensor, list[Tensor]]:
+    def sweep(self, step: Callable[[Tile, Any], Outcome]) -> tuple[Tensor, list[Any]]:
         """Run a step on each tile and its state, or the first time on its inputs.
 
         It returns the block, and the summary of each tile.
