@@ -14,6 +14,7 @@ from ._utils.errors import (
     FileWarning as FileWarning,
     InputError as InputError,
     LabelWarning as LabelWarning,
+    OneClassWarning as OneClassWarning,
     PluginError as PluginError,
     PluginWarning as PluginWarning,
     SolverError as SolverError,
@@ -53,6 +54,8 @@ from .solvers.solve import PreparedSystem as PreparedSystem, Solve as Solve
 from .tasks.classification import classify as classify
 from .tasks.clustering import Clustering as Clustering, cluster as cluster
 from .tasks.evaluation import Evaluation as Evaluation, evaluate as evaluate
+from .tasks.ranking.result import Ranking as Ranking
+from .tasks.ranking.task import rank as rank
 from .tasks.regression import Regression as Regression, regress as regress
 from .tasks.suggestion import suggest as suggest
 from .tasks.tagging import Tagging as Tagging, tag as tag

@@ -15,6 +15,7 @@ from graphssl.construction.points.building import from_points
 from graphssl.construction.points.precomputed import DistanceGraph
 from graphssl.construction.weighting import is_auto
 from graphssl.inference.prediction import Prediction
+from graphssl.labels.reading import one_class_allowed
 from graphssl.labels.values import markers_of, missing, spellings
 from graphssl.tasks.classification import classify
 
@@ -81,15 +82,16 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         assert_all_finite(given, input_name="y")
         check_classification_targets(given)
         options: dict[str, Any] = {} if self.alpha is None else {"alpha": self.alpha}
-        self.result_ = classify(
-            self._graph(X),
-            np.ma.array(y, mask=~labelled),
-            rule=self.rule,
-            priors=self.priors,
-            solver=self.solver,
-            unlabeled=None,
-            **options | (self.rule_options or {}),
-        )
+        with one_class_allowed():
+            self.result_ = classify(
+                self._graph(X),
+                np.ma.array(y, mask=~labelled),
+                rule=self.rule,
+                priors=self.priors,
+                solver=self.solver,
+                unlabeled=None,
+                **options | (self.rule_options or {}),
+            )
         self.classes_ = _array_of(self.result_.classes, y.dtype)
         self.transduction_ = self._named(self.result_.columns)
         self.n_iter_ = self.result_.report.iterations

@@ -39,6 +39,10 @@ class LabelWarning(UserWarning):
     """The labels were taken as given, and leave nothing to decide."""
 
 
+class OneClassWarning(UserWarning):
+    """All the labels are of one class, so `rank` is probably what is wanted."""
+
+
 class FileWarning(UserWarning):
     """A file was read as it is written, which may not be what was meant."""
 

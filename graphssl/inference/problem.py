@@ -89,7 +89,8 @@ class Problem:
 
         classes = FrozenList(labels.classes)
         priors = read_priors(priors, classes)
-        seeds = Seeds(classes, labels.rows, labels.columns, graph.components, labels.soft, priors)
+        rows, columns, weights = labels.rows, labels.columns, labels.weights
+        seeds = Seeds(classes, rows, columns, graph.components, labels.soft, priors, weights)
         if (features := settings.options.get("features")) is not None:
             features = NodeFeatures.of(features, given.nodes, G)
             settings = replace(settings, options=settings.options | {"features": features})
@@ -100,7 +101,12 @@ class Problem:
         """For several answers that are to share what the solver sets up."""
         return Workspace(self.graph, self.settings.solver, self.settings.pushes)
 
-    def answer(self, workspace: Workspace | None = None) -> Answer:
+    def scores(self) -> tuple[Scores, Report]:
+        """The rule's own, with no class decided."""
+        scores, report, _ = self._run(None)
+        return scores, report
+
+    def _run(self, workspace: Workspace | None) -> tuple[Scores, Report, Log]:
         graph, seeds, settings = self.graph, self.seeds, self.settings
         plugin = settings.plugin
         workspace = workspace or self.workspace()
@@ -110,7 +116,11 @@ class Problem:
             output = plugin(graph, seeds, Solve(workspace, log), **settings.options)
         del workspace  # unless the caller shares it, its memory is free for the rest
         scores = checked_scores(plugin, output, graph.nodes, len(seeds.classes), like=seeds.rows)
-        report = report_of(settings, graph, scores, log, exact)
+        return scores, report_of(settings, graph, scores, log, exact), log
+
+    def answer(self, workspace: Workspace | None = None) -> Answer:
+        graph, seeds, settings = self.graph, self.seeds, self.settings
+        scores, report, log = self._run(workspace)
         if report.converged is not False:
             check_decisive(scores, graph.nodes)
 

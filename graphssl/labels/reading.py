@@ -1,13 +1,15 @@
 """From the labels as a user gives them to classes, and a column for each labelled row."""
 
+import warnings
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphssl._utils.arrays import Array
-from graphssl._utils.errors import InputError, listing
+from graphssl._utils.errors import InputError, OneClassWarning, listing
 from graphssl.labels.forms import entries
 from graphssl.labels.nodes import node_attributes
 from graphssl.labels.values import Unset, hashable, in_order, markers_of, missing
@@ -25,6 +27,7 @@ class Labels(NamedTuple):
     columns: Array
     soft: Array | None = None
     ignored: int = 0
+    weights: Array | None = None
 
 
 def read_labels(
@@ -56,6 +59,20 @@ def check_minus_one(labels: Labels, nodes: int, unlabeled: object) -> None:
             "Every node has a label, and some are -1, which is ambiguous. Pass unlabeled=-1 "
             "if -1 marks the unlabelled nodes, or unlabeled=None if it is a class."
         )
+
+
+def warn_if_one_class(labels: Labels, nodes: int) -> None:
+    if len(labels.classes) == 1 and len(labels.rows) < nodes:
+        message = (
+            f"Every label is {labels.classes[0]!r}, so every node reached gets that class. "
+            "To find the nodes that are most like the labelled ones, use graphssl.rank."
+        )
+        warnings.warn(message, OneClassWarning, stacklevel=3)
+
+
+def one_class_allowed() -> AbstractContextManager[object]:
+    """For callers of `classify` to whom one class is no mistake."""
+    return warnings.catch_warnings(action="ignore", category=OneClassWarning)
 
 
 def are_names(classes: int, nodes: int) -> bool:

@@ -36,14 +36,19 @@ class Seeds:
 
     @property
     def Y(self) -> Array:
-        """A new n x c array: 1 where a node is labelled with a class, and 0 elsewhere."""
+        """A new n x c array: 1, or the label's weight, where a node is labelled with a class."""
         Y = zeros(self.rows, len(self.components), len(self.classes))
-        Y[self.rows] = self.targets
+        Y[self.rows] = self.weighted
         return Y
 
     @cached_property
+    def weighted(self) -> Array:
+        """The rows of Y that are labelled: each of `targets` times its label's weight."""
+        return self.targets if self.weights is None else self.targets * self.weights[:, None]
+
+    @cached_property
     def targets(self) -> Array:
-        """The rows of Y that are labelled."""
+        """For each labelled node, the share of each class. The rows sum to 1."""
         if self.soft is not None:
             return self.soft
         targets = zeros(self.rows, len(self.rows), len(self.classes))
@@ -93,7 +98,7 @@ class Seeds:
 
         It is 1 x c if one component has all the labels, and otherwise n x c.
         """
-        return self.by_component(self.targets, self.rows)
+        return self.by_component(self.weighted, self.rows)
 
     def by_component(self, X: Array, rows: Array | slice = slice(None)) -> Array:
         """As `shares`, for the sum of any nonnegative rows that are 0 where no label reaches."""

@@ -26,7 +26,7 @@ RESERVED = {
     "weighting": "G X k radius neighbors nodes metric weighting rescale denoise search weight "
     "features self_loops edge_type type_weights",
     "propagation": "G labels values rule rules folds priors min_confidence solver weight "
-    "self_loops unlabeled unknown",
+    "self_loops unlabeled unknown label_weights",
     "coarsening": LEVELS,
     "interpolation": LEVELS,
 }

@@ -10,8 +10,9 @@ from graphssl.inference.labelling import warn_unreached
 from graphssl.inference.problem import Problem
 from graphssl.inference.result import Result
 from graphssl.inference.settings import Rule, RuleSettings
-from graphssl.labels.reading import read_labels
+from graphssl.labels.reading import read_labels, warn_if_one_class
 from graphssl.labels.values import Unset, warn_if_all_labelled
+from graphssl.labels.weights import read_weights
 from graphssl.solvers.choice import SolverChoice
 
 
@@ -22,6 +23,7 @@ def classify(
     rule: Rule = "auto",
     features: Any = None,
     priors: Any = None,
+    label_weights: Any = None,
     min_confidence: float = 0.0,
     solver: SolverChoice = "auto",
     weight: Hashable | None = "weight",
@@ -41,6 +43,8 @@ def classify(
         features: The nodes' words or profiles: a node attribute's name, a mapping or table by
             node, or an array or sparse matrix in node order. Some nodes may have none.
         priors: Each class's known share of the nodes, by class or in sorted order.
+        label_weights: How sure some of the labels are, by node, such as 0.2 for a doubtful one.
+            The others count 1.
         min_confidence: Leave nodes with less confidence than this without a class.
         solver: "auto", "direct", "iterative", "gpu" or a `Multilevel`. They give the same classes.
         weight: The edge attribute that holds the weights, or None to count every edge as 1.
@@ -63,7 +67,9 @@ def classify(
     given = as_graph(G, weight, self_loops, gpu=settings.on_gpu)
     known = read_labels(labels, given.nodes, G, unlabeled, unknown)
     warn_if_all_labelled(len(known.rows), len(given), unlabeled)
-    problem = Problem.posed(settings, G, given, known, priors)
+    warn_if_one_class(known, len(given))
+    weights = read_weights(label_weights, known.rows, given.nodes, G, unknown)
+    problem = Problem.posed(settings, G, given, known._replace(weights=weights), priors)
     result = Result(problem, problem.answer(), min_confidence)
     result.report.ignored = known.ignored
     result.report.seconds = time.perf_counter() - started

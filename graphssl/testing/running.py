@@ -10,6 +10,7 @@ import numpy as np
 from graphssl._utils.arrays import Array
 from graphssl.construction.weighting import from_networkx
 from graphssl.inference.result import Result
+from graphssl.labels.reading import one_class_allowed
 from graphssl.plugin.contracts import checked_interpolation, checked_split
 from graphssl.plugin.split import Split
 from graphssl.plugin.wrapper import Plugin
@@ -37,9 +38,10 @@ def run(plugin: Plugin, case: Case) -> Array:
 
 
 def classified(rule: Plugin, case: Case) -> Result:
-    return classify(
-        case.G, case.labels, rule=rule, features=case.features, self_loops=True, unlabeled=None
-    )
+    with one_class_allowed():
+        return classify(
+            case.G, case.labels, rule=rule, features=case.features, self_loops=True, unlabeled=None
+        )
 
 
 def intercepted(plugin: Plugin, substitute: Callable[..., Any]) -> Plugin:

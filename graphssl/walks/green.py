@@ -10,6 +10,7 @@ from scipy.sparse import eye_array
 from graphssl._utils.arrays import Array, scaled
 from graphssl._utils.options import check_between, check_flag
 from graphssl.graph.inputs import undirected_on_host
+from graphssl.labels.reading import one_class_allowed
 from graphssl.tasks.classification import classify
 from graphssl.walks.entries import chosen, inverse, require_square, solved_entries, units
 
@@ -50,5 +51,6 @@ def evidence(G: Any, labels: Any = "label", alpha: float = 0.9, **options: Any) 
     The columns are the sorted classes, so for -1 and +1 they are p₋ and p₊. The other arguments
     are `classify`'s.
     """
-    scores = classify(G, labels, rule="consistency", alpha=alpha, **options).scores
+    with one_class_allowed():
+        scores = classify(G, labels, rule="consistency", alpha=alpha, **options).scores
     return scores / (1 - alpha)

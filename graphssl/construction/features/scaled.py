@@ -13,6 +13,7 @@ from graphssl.construction.features.columns import ColumnScaling, mostly_zero
 from graphssl.construction.features.matrix import Features, squared_norms
 from graphssl.construction.features.nodes import node_features, with_absent_rows
 from graphssl.construction.features.text import is_text, rarity, root_counts, tfidf
+from graphssl.graph.affinity import AffinityGraph
 
 if TYPE_CHECKING:
     from graphssl.construction.features.mixed.encoding import TableEncoding
@@ -119,6 +120,11 @@ class NodeFeatures:
             self._memory[name] = compute()
         value: T = self._memory[name]
         return value
+
+
+def features_of(features: Any, graph: AffinityGraph, G: Any) -> NodeFeatures | None:
+    """The features given for the graph that was read from G, or else its points if it has any."""
+    return graph.points if features is None else NodeFeatures.of(features, graph.nodes, G)
 
 
 def _varies(X: Features) -> bool:

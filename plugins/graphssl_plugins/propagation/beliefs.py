@@ -10,9 +10,10 @@ TINY = 1e-9
 
 
 def beliefs(logits: Array, seeds: Seeds, possible: Array) -> Array:
-    """Each node's probabilities, with the given labels in their place. It uses `logits` up."""
+    """Each node's probabilities, or its label as far as that is sure. It uses `logits` up."""
     q = softmax(logits, possible, rough=True)
-    q[seeds.rows] = seeds.targets
+    doubt = 1 - seeds.weighted.sum(axis=1, keepdims=True)
+    q[seeds.rows] = seeds.weighted + doubt * q[seeds.rows]
     return q
 
 

@@ -25,7 +25,8 @@ def logistic(
 
     check_between("ridge", ridge, 0)
     seeds = seeds.moved(on_host(seeds.rows))
-    X, Y = features.standard, seeds.targets
+    X, Y = features.standard, seeds.weighted
+    weights = Y.sum(axis=1, keepdims=True)
     # A column that no labelled node has gets no weight, and most words are such.
     used = np.flatnonzero(abs(X[seeds.rows]).sum(axis=0))
     given, anything = X[seeds.rows][:, used], np.ones((1, Y.shape[1]), bool)
@@ -34,7 +35,8 @@ def logistic(
     def loss(flat: Array) -> tuple[float, Array]:
         B, bias = np.split(flat.reshape(-1, Y.shape[1]), [-1])
         P = softmax(np.asfortranarray(given @ B + bias), anything)
-        gradient = np.vstack([transposed @ (P - Y) + ridge * B, (P - Y).sum(axis=0)])
+        residuals = weights * P - Y
+        gradient = np.vstack([transposed @ residuals + ridge * B, residuals.sum(axis=0)])
         return ridge * (B * B).sum() / 2 - (Y * np.log(P + 1e-300)).sum(), gradient.ravel()
 
     start = np.zeros((len(used) + 1) * Y.shape[1])

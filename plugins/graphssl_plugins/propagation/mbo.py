@@ -39,7 +39,8 @@ def mbo(
     # on all of a row's classes changes none of their order, so 1 is added to both terms. The right
     # side is then positive, and no node is far from it.
     rate = graph.component_maxima(graph.degrees) / time
-    source = (seeds.Y - seeds.shares + 1) * (graph.degrees * seeds.labelled)[:, None]
+    Y = seeds.Y
+    source = (Y + (1 - seeds.shares) * row_sums(Y)[:, None]) * graph.degrees[:, None]
     diffusion = solve.prepare(shift=rate, solves=rounds)
     U = None
     for _ in range(rounds):

@@ -1,0 +1,129 @@
+"""From the positives and negatives to a score for every node."""
+
+from dataclasses import dataclass, replace
+from math import log
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphssl._utils.arrays import Array, on_host
+from graphssl._utils.errors import InputError
+from graphssl._utils.threads import serial_blas
+from graphssl.construction.features.scaled import NodeFeatures
+from graphssl.graph.affinity import AffinityGraph
+from graphssl.inference.problem import Problem
+from graphssl.inference.report import Report
+from graphssl.inference.settings import Rule, RuleSettings
+from graphssl.labels.examples import Examples
+from graphssl.labels.reading import Labels
+from graphssl.labels.scores import Scores
+from graphssl.solvers.choice import SolverChoice
+from graphssl.tasks.ranking import signals
+from graphssl.tasks.ranking.weighing import coefficients
+
+WALK = "commute"  # personalised PageRank over each node's degree, which gives hubs no advantage
+LEAST_NEARNESS = 0.3  # of its coefficient, so that a nearer node is never the worse for it
+
+
+class Scored(NamedTuple):
+    scores: Array
+    reached: Array
+    report: Report
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """A graph and a rule, ready for any positives.
+
+    Attributes:
+        is_default: Whether the rule is the default's walk, to which it adds the edges' signals.
+    """
+
+    given: AffinityGraph
+    settings: RuleSettings
+    features: NodeFeatures | None
+    is_default: bool
+
+    @staticmethod
+    def checked(G: Any, rule: Rule, solver: SolverChoice, options: dict[str, Any]) -> RuleSettings:
+        return RuleSettings.checked(G, WALK if rule == "auto" else rule, solver, options)
+
+    @property
+    def graph(self) -> AffinityGraph:
+        return self.given.undirected.on_host
+
+    def sources(self, rows: Array, weights: Array) -> Array:
+        """How much of the walk starts at each of these nodes.
+
+        Were all to start as much, a node with one edge would decide its neighbour's rank alone.
+        """
+        if not self.is_default:
+            return weights
+        degrees = self.graph.degrees
+        return np.asarray(weights * np.sqrt(degrees[rows] / degrees.max()))
+
+    def __call__(self, positives: Examples, negatives: Examples) -> Scored:
+        walks, report = self._walks(positives, negatives)
+        log_walk, reached = _logarithms(walks, 0)
+        with serial_blas():
+            found = [signals.nearness(self.graph, log_walk, positives)]
+            if self.is_default:
+                found += signals.of_edges(self.graph, positives)
+            if len(negatives.rows):
+                found.append(signals.avoidance(_logarithms(walks, 1)[0], positives))
+            of_features = self._of_features(positives)
+            found += of_features
+            of_nearness, *others = coefficients(found, positives)
+
+        # Far from the positives, features say more than distance does. Without them it is all.
+        scores = found[0].values if of_features else log_walk
+        scores = scores * max(of_nearness, LEAST_NEARNESS)
+        for signal, coefficient in zip(found[1:], others, strict=True):
+            scores += coefficient * signal.values
+        if of_features and self.features is not None:
+            reached |= self.graph.reach(self.features.described)
+        scores[~reached] = scores[reached].min() - 1
+        return Scored(scores, reached, report)
+
+    def _of_features(self, positives: Examples) -> list[signals.Signal]:
+        if self.features is None:
+            return []
+        return list(signals.of_features(self.graph, self.features, positives))
+
+    def _walks(self, positives: Examples, negatives: Examples) -> tuple[Scores, Report]:
+        """The rule's scores, with a column for the positives and one for any negatives."""
+        rows = np.concatenate([positives.rows, negatives.rows])
+        columns = np.repeat([0, 1], [len(positives.rows), len(negatives.rows)])
+        weights = self.sources(rows, np.concatenate([positives.weights, negatives.weights]))
+        classes = ["positive", "negative"][: columns.max() + 1]
+        labels = Labels(list(classes), rows, columns, weights=weights / weights.max())
+        scores, report = Problem.posed(self.settings, self.given, self.given, labels).scores()
+        self._check_usable(scores, negatives)
+        return scores.on_host(), report
+
+    def _check_usable(self, scores: Scores, negatives: Examples) -> None:
+        plugin = self.settings.plugin
+        if on_host(scores.rows.min()) < 0 or not on_host(scores.rows[:, 0].any()):
+            cause = "has signed scores"
+        elif "row_stochastic" in plugin.declared("claims", ()) and not len(negatives.rows):
+            cause = "gives every node the same score, unless there are negatives"
+        else:
+            return
+        raise InputError(
+            f"The rule {plugin.name!r} {cause}, so it cannot rank. "
+            "Use 'auto', 'pagerank', 'commute', 'consistency', 'laplacian' or 'lnp'."
+        )
+
+    def owned(self) -> "Ranker":
+        """Safe from any later change to the user's matrix."""
+        return replace(self, given=self.given.copy())
+
+
+def _logarithms(walks: Scores, column: int) -> tuple[Array, Array]:
+    """The log of a walk over its mean, which holds however far a node is, and where it reaches."""
+    reached = walks.rows[:, column] > 0
+    with np.errstate(divide="ignore"):
+        logs = np.log(walks.rows[:, column]) + log(2) * walks.exponent
+    logs -= logs.max()
+    logs -= np.log(np.exp(logs).sum() / reached.sum())
+    return logs, reached
