@@ -31,6 +31,7 @@ from .construction.weighting import from_networkx as from_networkx
 from .graph.affinity import AffinityGraph as AffinityGraph
 from .graph.matrices import from_matrix as from_matrix
 from .graph.tables.building import from_edges as from_edges
+from .inference.explanation import Explanation as Explanation
 from .inference.prediction import Prediction as Prediction
 from .inference.report import Report as Report
 from .inference.result import Result as Result

@@ -63,6 +63,12 @@ class AffinityGraph:
         points: NodeFeatures | None = None if self.fitted is None else self.fitted.points
         return points
 
+    def without_points(self) -> "AffinityGraph":
+        """The same edges, as if `from_points` had not made them."""
+        return (
+            self if self.fitted is None else AffinityGraph(self.nodes, self.weights, self.directed)
+        )
+
     @cached_property
     def strengths(self) -> Array:
         """The sum of each row of `weights`."""

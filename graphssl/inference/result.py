@@ -10,7 +10,7 @@ import numpy as np
 from graphssl._utils.arrays import Array
 from graphssl._utils.errors import InputError
 from graphssl.graph.affinity import AffinityGraph
-from graphssl.inference import calibration, explanation, prediction
+from graphssl.inference import calibration, contradiction, explanation, prediction
 from graphssl.inference.labelling import Labelling
 from graphssl.inference.overview import overview
 from graphssl.inference.problem import Answer, Problem
@@ -80,19 +80,19 @@ class Result(Labelling):
         at_hand = vars(self).get("probabilities")
         return calibration.confidence(self._answer, self._sharpness, at_hand)
 
-    def explain(self, node: Hashable, count: int = 5) -> list[explanation.Contribution]:
-        """The labelled nodes that send the most to this node along the edges, largest first.
+    def explain(self, node: Hashable, count: int = 5) -> explanation.Explanation:
+        """The labelled nodes that this node's class rests on, with the largest share first.
 
         >>> import networkx as nx, graphssl
         >>> result = graphssl.classify(nx.path_graph(5), {0: "a", 4: "b"}, rule="harmonic")
         >>> [(part.node, round(part.share, 2)) for part in result.explain(1)]
         [(0, 0.75), (4, 0.25)]
         """
-        return explanation.contributions(self._problem, self._answer.system, node, count)
+        return self._explainer(node, count)
 
-    def contradicted(self) -> list[explanation.Contradiction]:
+    def contradicted(self) -> list[contradiction.Contradiction]:
         """The given labels that lose to another class when hidden, the least likely first."""
-        return explanation.contradictions(self._problem, self._sharpness)
+        return contradiction.contradictions(self._problem, self._sharpness)
 
     def predict(self, X: Any) -> prediction.Prediction:
         """Label new points from their neighbours among the fitted ones, without solving again."""
@@ -121,6 +121,12 @@ class Result(Labelling):
         return prediction.votes_of(self._answer, self.probabilities)
 
     @cached_property
+    def _explainer(self) -> explanation.Explainer:
+        return explanation.Explainer(
+            self._problem, self._answer, self.probabilities, self._sharpness
+        )
+
+    @cached_property
     def _sharpness(self) -> float:
         return calibration.sharpness(self._problem, self._answer)
 
@@ -131,10 +137,11 @@ class Result(Labelling):
         return overview(self._answer, self.columns).html()
 
     def __getstate__(self) -> dict[str, Any]:
+        state = {name: value for name, value in vars(self).items() if name != "_explainer"}
         if self._problem.settings.plugin.installed:
-            return vars(self)
+            return state
         # Calibrating needs the rule, so it is done before the rule is left behind.
-        return vars(self) | {
+        return state | {
             "_sharpness": self._sharpness,
             "_problem": _without_rule(self._problem),
         }
