@@ -54,7 +54,13 @@ from .plugin.wrapper import Plugin as Plugin
 from .solvers.solve import PreparedSystem as PreparedSystem, Solve as Solve
 from .tasks.classification import classify as classify
 from .tasks.clustering import Clustering as Clustering, cluster as cluster
-from .tasks.evaluation import Evaluation as Evaluation, evaluate as evaluate
+from .tasks.evaluation.ranking import (
+    RankEvaluation as RankEvaluation,
+    evaluate_ranking as evaluate_ranking,
+)
+from .tasks.evaluation.score import Score as Score
+from .tasks.evaluation.table import Evaluation as Evaluation
+from .tasks.evaluation.task import evaluate as evaluate
 from .tasks.ranking.result import Ranking as Ranking
 from .tasks.ranking.task import rank as rank
 from .tasks.regression import Regression as Regression, regress as regress

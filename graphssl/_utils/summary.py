@@ -30,3 +30,16 @@ class Summary:
         notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
         head = f"<caption>{escape(self.title)}</caption><thead>{row('th', self.header)}</thead>"
         return f"<table>{head}<tbody>{body}</tbody></table>{notes}"
+
+
+class Tabulated:
+    """Something that shows itself as a `Summary`."""
+
+    def _summary(self) -> Summary:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return str(self._summary())
+
+    def _repr_html_(self) -> str:
+        return self._summary().html()

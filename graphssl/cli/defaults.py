@@ -53,7 +53,7 @@ def _written_defaults(module: str) -> dict[str, dict[str, ast.expr]]:
 CLASSIFY = Signature("graphssl.tasks.classification", "classify")
 CLASSIFY_ON_DASK = Signature("graphssl.distributed.classification", "classify")
 CLUSTER = Signature("graphssl.tasks.clustering", "cluster")
-EVALUATE = Signature("graphssl.tasks.evaluation", "evaluate")
+EVALUATE = Signature("graphssl.tasks.evaluation.task", "evaluate")
 FROM_POINTS = Signature("graphssl.construction.points.building", "from_points")
 MULTILEVEL = Signature("graphssl.multilevel.settings", "Multilevel")
 READ_GRAPH = Signature("graphssl.files.graphs", "read_graph")

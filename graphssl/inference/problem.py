@@ -133,9 +133,11 @@ class Problem:
         kept = {name: value for name, value in log.kept_options.items() if name in settings.options}
         return Answer(seeds, scores, columns, report, system, kept)
 
-    def held_out(self, folds: int) -> Iterator[tuple[Seeds, Answer]]:
+    def held_out(
+        self, folds: int, workspace: Workspace | None = None
+    ) -> Iterator[tuple[Seeds, Answer]]:
         """For each fold, its hidden labels and the answer without them."""
-        workspace = self.workspace()
+        workspace = workspace or self.workspace()
         features = self.settings.options.get("features")
         for kept, hidden in self.seeds.folds(self.graph, folds, features):
             yield hidden, replace(self, seeds=kept).answer(workspace)

@@ -28,7 +28,7 @@ class Examples(NamedTuple):
 def read_examples(given: Any, nodes: Sequence[Hashable], role: str, unknown: str) -> Examples:
     """From some nodes, a mapping from node to weight, or a mask. `role` is as in "positive"."""
     check_unknown(unknown)
-    weight_of = _weights_by_node(given, nodes, role, unknown)
+    weight_of = {} if given is None else _weights_by_node(given, nodes, role, unknown)
     names = list(weight_of)
     weights = checked_weights(list(weight_of.values()), names)
     rows = find_rows(names, nodes)

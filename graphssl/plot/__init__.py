@@ -3,7 +3,8 @@
 from graphssl._utils.extras import needs
 
 with needs("plot", "Drawing"):
-    from graphssl.plot.drawing import evaluation, hierarchy, result
+    from graphssl.plot.drawing import hierarchy, result
+    from graphssl.plot.scores import confusion, coverage, evaluation
 from graphssl.plot.layouts import layout
 
-__all__ = ["evaluation", "hierarchy", "layout", "result"]
+__all__ = ["confusion", "coverage", "evaluation", "hierarchy", "layout", "result"]

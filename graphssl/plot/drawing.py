@@ -1,6 +1,7 @@
-"""A result, a hierarchy and an evaluation."""
+"""A result and a hierarchy, drawn on their graph."""
 
 from collections.abc import Mapping
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,6 @@ from graphssl.inference.labelling import Labelling
 from graphssl.inference.result import Result
 from graphssl.multilevel.hierarchy import Hierarchy
 from graphssl.plot.layouts import layout
-from graphssl.tasks.evaluation import Evaluation
 
 # No pale ones, which mean doubt, and no grey, which means no class.
 COLOURS = np.vstack([colormaps["tab10"]([*range(7), 8, 9]), colormaps["tab20b"](range(0, 20, 4))])
@@ -65,17 +65,21 @@ def result(found: Labelling, G: Any = None, *, pos: Any = None, ax: Any = None) 
             zorder=3,
         )
         keys.append(_key("given label", "white", "black"))
-    legend = ax.legend(
-        keys,
-        [str(key.get_label())[1:31] for key in keys],
-        title="Paler is less sure",
-        loc="center left",
-        bbox_to_anchor=(1, 0.5),
-        frameon=False,
-    )
-    for text in legend.get_texts():
-        text.set_parse_math(False)  # a class's name is text, even with a $ in it
+    _add_legend(ax, keys)
     return ax
+
+
+def _add_legend(ax: Any, keys: list[Line2D]) -> None:
+    """Beside the drawing if the figure makes room for it, and otherwise over a corner."""
+    names = [fill(str(key.get_label())[1:], 30, max_lines=3, placeholder="…") for key in keys]
+    place: dict[str, Any] = {"loc": "upper right"}
+    if ax.get_figure(root=True).get_layout_engine():
+        place = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "frameon": False}
+        # Were the axes to shrink to the drawing's shape, the layout would misjudge that room.
+        if len(ax.get_shared_x_axes().get_siblings(ax)) == 1:  # shared limits cannot give way
+            ax.set_adjustable("datalim")
+    for text in ax.legend(keys, names, title="Paler is less sure", **place).get_texts():
+        text.set_parse_math(False)  # a class's name is text, even with a $ in it
 
 
 def hierarchy(levels: Hierarchy, *, pos: Any = None) -> Any:
@@ -93,20 +97,6 @@ def hierarchy(levels: Hierarchy, *, pos: Any = None) -> Any:
         ax.set_title(f"Level {level}: {len(graph):,} nodes")
         places = places[kept]
     return figure
-
-
-def evaluation(table: Evaluation, *, ax: Any = None) -> Any:
-    """Each rule's accuracy with its standard error, and its balanced accuracy."""
-    ax = ax or pyplot.figure(figsize=(7, 1.4 + 0.4 * len(table)), layout="constrained").gca()
-    accuracy, error, balanced, *_ = 100 * np.array(list(table.values())).T
-    rows = np.arange(len(table))
-    ax.errorbar(accuracy, rows, xerr=error, fmt="o", capsize=3, label="accuracy")
-    ax.plot(balanced, rows + 0.2, "D", markersize=4, label="balanced accuracy")
-    ax.set_yticks(rows, map(str, table), parse_math=False)
-    ax.set(xlabel=f"% of {table.tested:,} hidden labels", ylim=(len(table) - 0.4, -0.6))
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
-    ax.grid(axis="x", alpha=0.3)
-    return ax
 
 
 def _places(graph: AffinityGraph, pos: Any) -> Array:

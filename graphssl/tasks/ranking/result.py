@@ -8,7 +8,7 @@ import numpy as np
 
 from graphssl._utils.arrays import Array
 from graphssl._utils.options import check_count
-from graphssl._utils.summary import Summary
+from graphssl._utils.summary import Summary, Tabulated
 from graphssl.inference.labelling import by_node
 from graphssl.inference.report import Report
 from graphssl.labels.examples import Examples
@@ -18,7 +18,7 @@ from graphssl.tasks.ranking.scoring import Ranker, Scored
 SHOWN = 10
 
 
-class Ranking:
+class Ranking(Tabulated):
     """A score for every node, which is higher the more like the positives it is.
 
     Attributes:
@@ -83,9 +83,3 @@ class Ranking:
         unreached = int((self.ranked & ~self.reached).sum())
         notes = [f"{unreached:,} are not reached, and rank last"] if unreached else []
         return Summary(title, ("node", "score"), rows, [*notes, str(self.report)])
-
-    def __repr__(self) -> str:
-        return str(self._summary())
-
-    def _repr_html_(self) -> str:
-        return self._summary().html()

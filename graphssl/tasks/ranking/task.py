@@ -47,9 +47,7 @@ def rank(
     settings = Ranker.checked(G, rule, solver, options)
     given = as_graph(G, weight, self_loops, gpu=settings.on_gpu)
     wanted = read_examples(positives, given.nodes, "positive", unknown)
-    unwanted = read_examples(
-        () if negatives is None else negatives, given.nodes, "negative", unknown
-    )
+    unwanted = read_examples(negatives, given.nodes, "negative", unknown)
     check_examples(wanted, unwanted, given.nodes)
     ranked = candidate_mask(candidates, given.nodes, unknown)
     ranked[wanted.rows] = ranked[unwanted.rows] = False
