@@ -64,5 +64,5 @@ from .tasks.evaluation.task import evaluate as evaluate
 from .tasks.ranking.result import Ranking as Ranking
 from .tasks.ranking.task import rank as rank
 from .tasks.regression import Regression as Regression, regress as regress
-from .tasks.suggestion import suggest as suggest
+from .tasks.suggestion.task import suggest as suggest
 from .tasks.tagging import Tagging as Tagging, tag as tag

@@ -33,9 +33,11 @@ def read_examples(given: Any, nodes: Sequence[Hashable], role: str, unknown: str
     weights = checked_weights(list(weight_of.values()), names)
     rows = find_rows(names, nodes)
     known = rows >= 0
-    if not known.all() and not (unknown == "ignore" and known.any()):
+    # Names that all miss are of the wrong kind, but to lose the negatives leaves a ranking.
+    usable = known.any() or role == "negative"
+    if not known.all() and not (unknown == "ignore" and usable):
         strangers = [name for name, row in zip(names, rows.tolist(), strict=True) if row < 0]
-        advice = IGNORE_THEM if known.any() else f" No {role} node is in it."
+        advice = IGNORE_THEM if usable else f" No {role} node is in it."
         raise InputError(unknown_nodes(strangers, nodes, role) + advice)
     return Examples(rows[known], weights[known], int((~known).sum()))
 

@@ -8,12 +8,13 @@ from graphssl.graph.affinity import AffinityGraph
 from graphssl.tasks.evaluation.score import Hidden
 
 # How far the slope and the offset of the confidence's log-odds are likely to be from 1 and 0.
-CALIBRATED, UNCALIBRATED = (0.1, 0.3), (0.7, 2.0)
+CALIBRATED, UNCALIBRATED = (0.1, 0.2), (1.0, 1.0)
+UNLIKE = 0.4  # a factor on the first pair where the labels are unlike the rest, and so prove less
 SUREST = 0.999
 SURPRISING = 3.3  # standard errors, which a random sample passes about once in a thousand times
 
 
-def expected_accuracy(hidden: Hidden, unlabelled: Array, calibrated: bool) -> float:
+def expected_accuracy(hidden: Hidden, unlabelled: Array, calibrated: bool, random: bool) -> float:
     """The mean of the unlabelled nodes' confidence, as the hidden labels correct it (Platt 1999).
 
     A label counts as evidence of how often its confidence comes true, and not of how common that
@@ -26,7 +27,9 @@ def expected_accuracy(hidden: Hidden, unlabelled: Array, calibrated: bool) -> fl
     reached = hidden.guesses >= 0
     inputs, right = _inputs(hidden.confidence[reached]), hidden.right[reached]
     unchanged = np.array([1.0, 0.0])
-    deviations = np.array(CALIBRATED if calibrated else UNCALIBRATED)
+    deviations = np.array(UNCALIBRATED)
+    if calibrated:
+        deviations = np.array(CALIBRATED) * (1 if random else UNLIKE)
 
     def loss(line: Array) -> tuple[float, Array]:
         odds, surprise = line @ inputs, (line - unchanged) / deviations

@@ -83,10 +83,11 @@ def evaluate(
         name: Problem.posed(_settings(G, call), G, given, known, call["priors"])
         for name, call in calls.items()
     }
-    scores = {name: _score(problem, folds) for name, problem in problems.items()}
-    table = Evaluation(scores, calls, int(sizes[sizes > 1].sum()), known.ignored)
     labelled = np.bincount(on_host(known.rows), minlength=len(given)) > 0
-    table.random_sample = is_random_sample(given.undirected.on_host, labelled)
+    random = is_random_sample(given.undirected.on_host, labelled)
+    scores = {name: _score(problem, folds, random) for name, problem in problems.items()}
+    table = Evaluation(scores, calls, int(sizes[sizes > 1].sum()), known.ignored)
+    table.random_sample = random
     return table
 
 
@@ -102,7 +103,7 @@ def _settings(G: Any, call: Call) -> RuleSettings:
     return RuleSettings.checked(G, call["rule"], call.get("solver", "auto"), own_options(call))
 
 
-def _score(problem: Problem, folds: int) -> Score:
+def _score(problem: Problem, folds: int, random: bool) -> Score:
     workspace = problem.workspace()
     whole = problem.answer(workspace)
     sharpness = calibration.sharpness(problem, whole)
@@ -117,5 +118,5 @@ def _score(problem: Problem, folds: int) -> Score:
         of_folds.append([on_host(array) for array in found])
     seconds = (time.perf_counter() - started) / len(of_folds)
     hidden = Hidden(*map(np.concatenate, zip(*of_folds, strict=True)))
-    expected = expected_accuracy(hidden, unlabelled, calibrated)
+    expected = expected_accuracy(hidden, unlabelled, calibrated, random)
     return Score(problem.seeds.classes, hidden, expected, seconds)

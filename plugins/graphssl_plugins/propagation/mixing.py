@@ -22,7 +22,7 @@ class Mixing:
     """
 
     def __init__(self, graph: AffinityGraph, seeds: Seeds) -> None:
-        rows, Y = on_host(seeds.rows), on_host(seeds.targets)
+        rows, Y = on_host(seeds.rows), on_host(seeds.weighted)
         out, unit = on_host(graph.weights[seeds.rows]), float(graph.degrees.max())
         place = np.full(len(graph), -1, np.int32)
         place[rows] = np.arange(len(rows))
@@ -30,15 +30,16 @@ class Mixing:
         if len(found.weights) < 2 * PLENTY and len(rows) >= FEWEST:
             longer = _pairs(_three_hops(graph, out, unit), np.arange(len(rows)), 1)
             self.hops, found = (3, longer) if longer.size > found.size else (1, found)
-        rarer = min(2 * (1 - (Y.mean(axis=0) ** 2).sum()), 1)  # pairs in one huge class say nothing
+        rarer = min(
+            2 * (1 - ((Y.sum(axis=0) / Y.sum()) ** 2).sum()), 1
+        )  # pairs in one huge class say nothing
         self.pairs = found.size * rarer
         first, second, weights = found
         K = csr_array(
             (weights, second, np.searchsorted(first, np.arange(len(Y) + 1))), (len(Y),) * 2
         )
-        self.joint = np.einsum("ia,ib->ab", Y, K @ Y, optimize=Y.shape[1] > 20) / (
-            weights.sum() or 1
-        )
+        joint = np.einsum("ia,ib->ab", Y, K @ Y, optimize=Y.shape[1] > 20)
+        self.joint = joint / (joint.sum() or 1)
 
 
 class Pairs(NamedTuple):

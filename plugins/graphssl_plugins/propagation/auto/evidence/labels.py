@@ -1,5 +1,7 @@
 """The given labels in float32, and the classes that each component has."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from graphssl import AffinityGraph, Array, Seeds
@@ -13,6 +15,19 @@ def in_contest(seeds: Seeds) -> Array:
     contested = np.zeros_like(first, bool)
     contested[groups[unlike_the_first]] = True
     return np.asarray(contested[groups], like=contested)
+
+
+def by_surest_of_class(seeds: Seeds) -> tuple[Seeds, Array]:
+    """The labels with each weight over the largest in its class, and those largest weights.
+
+    The network takes a class with little weight for one that was seldom labelled, and makes up for
+    it. So it weighs labels only within a class, and the classes' odds are scaled afterwards.
+    """
+    if seeds.weights is None:
+        return seeds, np.ones_like(seeds.counts)
+    surest = ((seeds.targets > 0) * seeds.weights[:, None]).max(axis=0)
+    surest[surest == 0] = 1  # of a class that has no label
+    return replace(seeds, weights=seeds.weights / surest[seeds.columns]), surest
 
 
 class Labels:
@@ -31,9 +46,7 @@ class Labels:
     def __init__(self, graph: AffinityGraph, seeds: Seeds) -> None:
         order = np.argsort(seeds.rows)
         self.rows, self.columns = seeds.rows[order], seeds.columns[order]
-        self.targets = seeds.targets[order].astype(np.float32, order="C")
-        if seeds.weights is not None:
-            self.targets *= seeds.weights[order][:, None]
+        self.targets = seeds.weighted[order].astype(np.float32, order="C")
         self.weights = self.targets.sum(axis=1)
         self.counts = self.targets.sum(axis=0) + 1e-6
         self.shares = self.counts / self.counts.sum()
