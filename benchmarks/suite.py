@@ -31,6 +31,10 @@ def unseen(name):
     return _without(fold_of_family()[protocol.source_named(name).family])
 
 
+def graph_of(data):
+    return graphssl.from_points(data.X) if data.W is None else graphssl.from_matrix(data.W)
+
+
 def predictor(graph, y, rule, features=None):
     def predict(rows):
         given = inputs.only(y, rows)
@@ -44,7 +48,7 @@ def predictor(graph, y, rule, features=None):
 def marks(kind, name, stripped=True):
     """For each budget."""
     data = protocol.data_set(name, stripped)
-    graph = graphssl.from_points(data.X) if kind == "points" else graphssl.from_matrix(data.W)
+    graph = graph_of(data)
     features = graphssl.NodeFeatures.of(data.X, graph.nodes, None) if kind == "features" else None
     predict = predictor(graph, data.y, unseen(name), features)
     return [protocol.marks(data.y, budget, predict) for budget in protocol.BUDGETS]

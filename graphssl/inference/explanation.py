@@ -76,9 +76,7 @@ class Explainer:
         """m x c: what each label gives the node towards each class, but for a common factor."""
         problem, seeds, system = self._problem, self._answer.seeds, self._answer.system
         targets = on_host(seeds.targets)
-        # Poisson's labels cancel one another, so its system does not say what each has sent.
-        is_sum = system is not None and (system.shift.any() or system.fixed.any())
-        if system is not None and is_sum and not isinstance(self._answer.scores, Logits):
+        if system is not None and self._scores_are_sums:
             return np.asarray(on_host(influence.sent_to(row, problem, system))[:, None] * targets)
         is_own = on_host(seeds.rows) == row
         if is_own.any() or self._answer.columns[row] < 0:
@@ -91,6 +89,13 @@ class Explainer:
             likeness = influence.by_features(row, self._features, on_host(seeds.rows))
             within += reliance * _by_class(likeness, weighted)
         return np.asarray(_by_class(1.0, within) * on_host(self._P[row]))
+
+    @cached_property
+    def _scores_are_sums(self) -> bool:
+        """Of what the labels have sent. Where scores are signed, the labels cancel one another."""
+        scores, system = self._answer.scores, self._answer.system
+        is_grounded = system is not None and bool(system.shift.any() or system.fixed.any())
+        return is_grounded and not isinstance(scores, Logits) and bool(scores.rows.min() >= 0)
 
     @property
     def _features(self) -> NodeFeatures | None:

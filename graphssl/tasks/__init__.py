@@ -1,1 +1,1 @@
-"""What users call: one module for each question that they can ask."""
+"""What users call: one module or folder for each question that they can ask."""

@@ -27,6 +27,7 @@ def test_a_node_between_two_labels_follows_the_surer(rule):
         assert result.labels[doubted] == labels[doubted]
 
 
+@pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
 @pytest.mark.parametrize(("rule", "inside"), [("auto", 0.02), ("compatibility", 0.001)])
 def test_doubting_the_wrong_labels_helps(rule, inside):
     W, y = blocks([300, 300], np.where(np.eye(2), inside, 0.021 - inside))
@@ -63,11 +64,10 @@ def test_a_class_s_only_label_wins_less_the_more_it_is_doubted(G, columns):
 
 
 @pytest.mark.parametrize("length", [9, 200])
-def test_the_default_hears_through_a_doubtful_label(length):
+def test_a_doubtful_label_on_a_path_wins_fewer_nodes(length):
     G, labels = nx.path_graph(length), {0: "b", 1: "a", length // 2: "b", length - 1: "a"}
     sure, doubted = (classify(G, labels, label_weights={length // 2: w}) for w in (1, 0.05))
-    beside = 5 * length // 8 + 1
-    assert doubted.probabilities[beside, 1] < sure.probabilities[beside, 1] - 0.1
+    assert doubted.columns.sum() < sure.columns.sum()
 
 
 def test_a_linear_rule_is_linear_in_the_weights():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import graphssl
-from graphssl import InputError, plot
+from graphssl import InputError, classify, evaluate, plot
 
 matplotlib.use("agg")
 pytestmark = pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
@@ -71,3 +71,30 @@ def test_many_small_components_are_laid_out_apart():
     for part in nx.connected_components(G):
         low, high = places[list(part)].min(axis=0), places[list(part)].max(axis=0)
         assert ((low <= places) & (places <= high)).all(axis=1).sum() == len(part)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 5), (5, 1)])
+@pytest.mark.parametrize("own_axes", [False, True])
+def test_the_legend_is_whole(shape, own_axes):
+    names = "Reinforcement_Learning", "Probabilistic methods of learning from few examples"
+    result = classify(nx.path_graph(30), dict(zip((0, 29), names, strict=True)))
+    places = np.random.default_rng(0).random((30, 2)) * shape
+    ax = plot.result(result, pos=places, ax=matplotlib.pyplot.figure().gca() if own_axes else None)
+    ax.figure.draw_without_rendering()
+    legend = ax.get_legend()
+    assert all(ax.figure.bbox.contains(*corner) for corner in legend.get_window_extent().corners())
+    assert {text.get_text().replace("\n", " ") for text in legend.get_texts()} >= set(names)
+
+
+def test_the_confusion_and_the_coverage_show_the_evaluation():
+    G = nx.karate_club_graph()
+    table = evaluate(G, "club", ["harmonic", "poisson"])
+    ax, counts = plot.confusion(table), table[table.best].confusion
+    assert [int(text.get_text()) for text in ax.texts] == counts[counts > 0].tolist()
+    ends = [line.get_xydata()[-1] for line in plot.coverage(table).lines]
+    np.testing.assert_allclose(ends, [[100, 100 * score.accuracy] for score in table.values()])
+
+    ranked = evaluate(G, dict.fromkeys(range(6), "a"))
+    assert [text.get_text() for text in plot.evaluation(ranked).get_yticklabels()] == list(ranked)
+    with pytest.raises(InputError, match="two classes or more"):
+        plot.coverage(ranked)
