@@ -1,13 +1,17 @@
 """The command `graphssl`.
 
 arguments  what can be typed; it imports nothing slow, so that --help is quick
+flags      those that several commands share
 defaults   the library's defaults, from its signatures
 options    the plugins' options, from text
 loading    from the arguments to a graph and its labels
 attributes the nodes' own columns, for the output
 summary    how each file was read
+solving    the keywords with which a rule is run
 output     standard output
+delivery   where rows and pictures go
 commands   one function a command
+questions  those of rank, evaluate, suggest and explain
 """
 
 import gc

@@ -5,6 +5,7 @@ import sys
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ ROOT = Path(__file__).parents[2]
 
 
 class Signature(NamedTuple):
-    """The parameters of one of the library's functions or classes."""
+    """The parameters of one of the library's functions, methods or classes."""
 
     module: str
     name: str
@@ -22,14 +23,15 @@ class Signature(NamedTuple):
         # as long. So until something else has imported it, a literal is read from its source.
         if self.module not in sys.modules:
             with suppress(OSError, KeyError, ValueError):
-                return ast.literal_eval(_written_defaults(self.module)[self.name][parameter])
+                written = _written_defaults(self.module)[self.name.rpartition(".")[2]]
+                return ast.literal_eval(written[parameter])
         return self.parameters()[parameter].default
 
     def parameters(self) -> dict[str, Any]:
         """Those that have a default, each as an `inspect.Parameter`."""
         import inspect  # which --help can do without
 
-        function = getattr(import_module(self.module), self.name)
+        function = attrgetter(self.name)(import_module(self.module))
         parameters = inspect.signature(function).parameters.values()
         return {p.name: p for p in parameters if p.default is not p.empty}
 
@@ -39,7 +41,7 @@ def _written_defaults(module: str) -> dict[str, dict[str, ast.expr]]:
     """For each function in a module's source, the expression of each parameter's default."""
     source = ROOT.joinpath(*module.split(".")).with_suffix(".py").read_bytes()
     functions = {}
-    for statement in ast.parse(source).body:
+    for statement in ast.walk(ast.parse(source)):
         if isinstance(statement, ast.FunctionDef):
             written = statement.args
             # The positional parameters that have defaults are the last ones.
@@ -54,6 +56,9 @@ CLASSIFY = Signature("graphssl.tasks.classification", "classify")
 CLASSIFY_ON_DASK = Signature("graphssl.distributed.classification", "classify")
 CLUSTER = Signature("graphssl.tasks.clustering", "cluster")
 EVALUATE = Signature("graphssl.tasks.evaluation.task", "evaluate")
+EXPLAIN = Signature("graphssl.inference.result", "Result.explain")
 FROM_POINTS = Signature("graphssl.construction.points.building", "from_points")
 MULTILEVEL = Signature("graphssl.multilevel.settings", "Multilevel")
+P_VALUES = Signature("graphssl.tasks.ranking.result", "Ranking.p_values")
+RANK = Signature("graphssl.tasks.ranking.task", "rank")
 READ_GRAPH = Signature("graphssl.files.graphs", "read_graph")

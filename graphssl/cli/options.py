@@ -5,7 +5,6 @@ from inspect import Parameter
 from typing import Any
 
 from graphssl._utils.errors import InputError, listing
-from graphssl.cli.arguments import SWITCH, value
 from graphssl.cli.defaults import (
     CLASSIFY,
     CLASSIFY_ON_DASK,
@@ -14,6 +13,7 @@ from graphssl.cli.defaults import (
     MULTILEVEL,
     Signature,
 )
+from graphssl.cli.flags import SWITCH, value
 from graphssl.plugin.registry import installed, resolve
 from graphssl.plugin.wrapper import Plugin
 
@@ -74,6 +74,10 @@ def pairs(texts: list[str] | None, flag: str, example: str) -> dict[str, float] 
 
 def rules_of(arguments: Namespace) -> list[str]:
     """The rules of --rule, or else the default of the function that will classify."""
+    if arguments.command == "rank":
+        from graphssl.tasks.ranking.scoring import plugin_name
+
+        return [plugin_name(arguments.rule)]
     if arguments.rule:
         return [arguments.rule] if isinstance(arguments.rule, str) else list(arguments.rule)
     classify = CLASSIFY_ON_DASK if getattr(arguments, "scheduler", None) else CLASSIFY
@@ -126,7 +130,7 @@ def _plugins(arguments: Namespace) -> list[Plugin]:
     plugins = []
     if weighting := weighting_of(arguments):
         plugins.append(resolve("weighting", weighting))
-    if arguments.command in ("classify", "evaluate"):
+    if arguments.command in ("classify", "evaluate", "explain", "rank"):
         plugins += [resolve("propagation", rule) for rule in rules_of(arguments)]
     if has_levels(arguments):
         for kind in "coarsening", "interpolation":

@@ -16,7 +16,7 @@ from graphssl.files.writing import NETWORKS, Output, csv_blocks, whole, writer
 
 PATIENCE = 5  # seconds
 ONE_MACHINE = "points weighting nodes directed features priors plot coarsening interpolation"
-ONE_MACHINE += " bipartite edge_type runner_up"
+ONE_MACHINE += " bipartite edge_type runner_up label_weights"
 
 
 def classify_on_dask(a: Namespace) -> None:

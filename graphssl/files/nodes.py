@@ -180,8 +180,8 @@ class NodeTable:
             source.note(f"{len(unknown):,} left out, as their nodes are not in the graph")
         elif apart := {name for name, node in zip(self.names, found, strict=True) if node is None}:
             source.warn(f"the graph lacks the unlabelled nodes {listing(apart)}. {advice}")
-        if nodes and column is None and self._header_may_be_a_row():
-            source.warn(f"the first row is taken as a header, since {table.title(0)!r} is no node.")
+        if nodes and column is None:
+            self.warn_of_doubtful_header()
         if not labels:
             raise source.error(f"no node{' of the graph' * bool(unknown)} has a label.")
         doubted = (nodes or table.width > 2) and (not isinstance(column, str) or len(labels) > 20)
@@ -193,12 +193,14 @@ class NodeTable:
             )
         return labels
 
-    def _header_may_be_a_row(self) -> bool:
-        """That of a misspelt node, as it has no usual name and stands over no numbers."""
+    def warn_of_doubtful_header(self) -> None:
+        """It may be a misspelt node's row, if it has no usual name and stands over no numbers."""
         table = self.table
         if not (table.names and table.layout.delimiter) or table.layout.numeric(0) or self.chosen:
-            return False
-        return not {"", *NODES, *LABELS} & set(map(plain, table.names))
+            return
+        if not {"", *NODES, *LABELS} & set(map(plain, table.names)):
+            first = table.title(0)
+            table.source.warn(f"the first row is taken as a header, since {first!r} is no node.")
 
     def _agreed(self, by_row: dict[int, str], found: list[Any], lenient: bool) -> dict[Any, str]:
         """The labels by node. A node whose rows disagree is an error, or if `lenient` has none."""

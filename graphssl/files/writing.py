@@ -21,6 +21,7 @@ from graphssl.files.source import AnyPath
 from graphssl.inference.labelling import Labelling
 
 NETWORKS = ".graphml", ".gexf"
+CLASSES = "label", "second_label"  # the columns that hold them
 _needs_quotes = re.compile(r'[",;|\t\r\n]|^[#% ]| $').search
 
 
@@ -89,6 +90,11 @@ def output_of(result: Any, runner_up: bool = False) -> Output:
     return Output(result.nodes, columns, kind)
 
 
+def _kind(values: list[Any]) -> type:
+    """The type of a column's cells."""
+    return next((type(value) for value in values if value is not None), str)
+
+
 def csv_cell(value: object) -> str:
     text = "" if value is None else escaped(str(value))
     return '"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text
@@ -101,8 +107,8 @@ def csv_blocks(parts: Iterable[Output]) -> Iterator[bytes]:
         names = list(map(str, nodes))
         cells = [names if "".join(names).isalnum() else map(csv_cell, names)]
         for name, values in columns.items():
-            if name in ("confidence", "second_probability"):
-                cells.append(map("%.6g".__mod__, values))
+            if name not in CLASSES and _kind(values) is float:
+                cells.append(["" if value is None else f"{value:.6g}" for value in values])
             else:
                 cells.append(map({v: csv_cell(v) for v in set(values)}.__getitem__, values))
         yield "\n".join([*map(",".join, zip(*cells, strict=True)), ""]).encode()
@@ -126,9 +132,11 @@ def _parquet(parts: Iterable[Output], path: Path, G: Any) -> None:
 
     parts = iter(parts)
     first = next(parts)
-    types = dict.fromkeys(["label", "second_label"], pa.scalar(first.kind()).type)
-    types |= dict.fromkeys(["confidence", "second_probability"], pa.float64())
-    schema = pa.schema((name, types.get(name, pa.string())) for name in ["node", *first.columns])
+    kinds = {"node": str} | {
+        name: first.kind if name in CLASSES else _kind(values)
+        for name, values in first.columns.items()
+    }
+    schema = pa.schema((name, pa.scalar(kind()).type) for name, kind in kinds.items())
     with pq.ParquetWriter(path, schema) as file:
         for nodes, columns, _ in chain([first], parts):
             file.write_table(pa.table({"node": list(map(str, nodes))} | columns, schema=schema))

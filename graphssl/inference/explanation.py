@@ -123,7 +123,7 @@ class Explainer:
         bare = replace(problem, graph=problem.graph.without_points())
         answer = bare.with_options({"features": None}).answer()
         P = calibration.probabilities(answer, self._sharpness)
-        return on_host(P * (answer.columns >= 0)[:, None])
+        return np.asarray(on_host(P * (answer.columns >= 0)[:, None]))
 
 
 def _by_class(amounts: Array | float, targets: Array) -> Array:

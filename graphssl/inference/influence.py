@@ -22,7 +22,7 @@ def by_walk(row: int, problem: Problem) -> Array:
     walk = SolvedSystem(
         labelled * 1.0, problem.graph.walk_shift(ALPHA), np.zeros_like(labelled), None
     )
-    return on_host(sent_to(row, problem, walk))
+    return np.asarray(on_host(sent_to(row, problem, walk)))
 
 
 def by_features(row: int, features: NodeFeatures, labelled: Array) -> Array:

@@ -35,13 +35,15 @@ class Prediction(Labelling):
     Far from the fitted points, `probabilities` tend to be equal and `confidence` tends to 0.
     """
 
-    def __init__(self, links: NewLinks, seeds: Seeds, votes: Array, min_confidence: float) -> None:
+    def __init__(
+        self, links: NewLinks, seeds: Seeds, votes: Array, trust: Array, min_confidence: float
+    ) -> None:
         self.nodes = links.nodes
         self.classes = seeds.classes
         self.votes = votes
         self._reached: Array = votes.sum(axis=1) > 0
         best = winners(Scores.plain(votes))
-        self.confidence = links.familiarity * confidence(votes, best)
+        self.confidence = links.familiarity * trust * confidence(votes, best)
         self.columns = np.where(self._reached & (self.confidence >= min_confidence), best, -1)
         familiarity = links.familiarity[:, None]
         self.probabilities: Array = familiarity * votes + (1 - familiarity) / len(self.classes)
@@ -89,8 +91,13 @@ def votes_of(answer: Answer, probabilities: Array) -> Array:
     return votes
 
 
-def predict(links: NewLinks, seeds: Seeds, votes: Array, min_confidence: float) -> Prediction:
-    prediction = Prediction(links, seeds, _mean_votes(links, votes), min_confidence)
+def predict(
+    links: NewLinks, seeds: Seeds, votes: Array, trust: Array | float, min_confidence: float
+) -> Prediction:
+    """A new node also has the mean of the trust that the rule has in its neighbours."""
+    voting = votes.any(axis=1)
+    trusted = _mean_votes(links, np.stack([voting * trust, voting * (1 - trust)], axis=1))[:, 0]
+    prediction = Prediction(links, seeds, _mean_votes(links, votes), trusted, min_confidence)
     warn_unreached(prediction.reached, "have no neighbour that a label reaches", depth=3)
     return prediction
 

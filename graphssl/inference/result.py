@@ -114,7 +114,10 @@ class Result(Labelling):
         return self._predicted(prediction.links_of_nodes(W, self.nodes, like=self.columns))
 
     def _predicted(self, links: prediction.NewLinks) -> prediction.Prediction:
-        return prediction.predict(links, self._answer.seeds, self._votes, self._min_confidence)
+        trust = calibration.trust(self._answer)
+        return prediction.predict(
+            links, self._answer.seeds, self._votes, trust, self._min_confidence
+        )
 
     @cached_property
     def _votes(self) -> Array:

@@ -39,4 +39,4 @@ def checked_weights(weights: list[Any], names: list[Hashable]) -> Array:
             raise InputError(f"Node {name!r} has the weight {weight!r}, not a number above 0.")
     array = np.array(weights, float)
     array /= array.max(initial=1)
-    return np.maximum(array, LIGHTEST)
+    return array.clip(LIGHTEST)

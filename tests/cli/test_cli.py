@@ -83,7 +83,7 @@ def test_points_priors_and_a_marker(run):
 def test_the_other_commands_and_their_pictures(run):
     Path("all.csv").write_text("".join(f"{v},{club}\n" for v, club in G.nodes(data="club")))
     out, _ = run("evaluate karate.csv --labels all.csv --rule auto poisson --plot e.svg")
-    assert [line.split()[0] for line in out.splitlines()[1:]] == ["rule", "auto", "poisson"]
+    assert [line.split()[0] for line in out.splitlines()[1:4]] == ["rule", "auto", "poisson"]
     assert pd.read_csv(StringIO(run("cluster karate.csv 3 --plot c.png")[0])).label.nunique() == 3
     run(f"classify {KARATE} --plot r.pdf")
     assert [Path(name).read_bytes()[1:4] for name in ("e.svg", "c.png", "r.pdf")] == [
@@ -203,7 +203,7 @@ def test_suggest_lists_what_the_library_does(run):
     for flags, labels in ("", None), *((table, given) for table in tables):
         graph = graphssl.files.read_graph("karate.csv", nodes=given if "nodes" in flags else ())
         out, _ = run(f"suggest karate.csv 3 {flags}")
-        assert out.split() == ["node", *graphssl.suggest(graph, labels, 3)]
+        assert out.split() == ["node,label", *(f"{v}," for v in graphssl.suggest(graph, labels, 3))]
 
 
 def test_an_option_is_read_as_its_default_is(run, request):

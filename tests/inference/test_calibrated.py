@@ -72,3 +72,29 @@ def test_the_weights_of_labels_follow_their_labels(cupy):
     kept = seeds.moved(cupy.zeros(1)).only(cupy.asarray([True, False, True]))
     assert isinstance(kept.weights, cupy.ndarray)
     assert on_host(kept.weights).tolist() == [0.2, 0.5]
+
+
+def trusting(trust):
+    def rule(graph, seeds, solve):
+        return Logits.of(VALUES, seeds.shares > 0, calibrated=True, trust=trust)
+
+    return rule
+
+
+@pytest.mark.parametrize("priors", [None, [1, 2]])
+def test_trust_lowers_the_confidence_and_nothing_else(priors):
+    trust = np.linspace(1, 0, 30)
+    plain, doubted = (
+        classify(PATH, LABELS, rule=trusting(t), priors=priors) for t in (None, trust)
+    )
+    factors = np.where(np.isin(range(30), list(LABELS)), 1, trust)
+    np.testing.assert_allclose(doubted.confidence, plain.confidence * factors)
+    np.testing.assert_array_equal(doubted.probabilities, plain.probabilities)
+    before, after = (result.absorb({"new": [26, 28]}).confidence for result in (plain, doubted))
+    np.testing.assert_allclose(after, before * trust[27])
+
+
+@pytest.mark.parametrize("trust", [np.full(30, 1.5), np.full(30, np.nan), np.ones(29)])
+def test_trust_is_checked(trust):
+    with pytest.raises(graphssl.PluginError, match="broke its contract"):
+        classify(PATH, LABELS, rule=trusting(trust))

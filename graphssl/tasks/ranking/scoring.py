@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import log
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,8 +21,14 @@ from graphssl.solvers.choice import SolverChoice
 from graphssl.tasks.ranking import signals
 from graphssl.tasks.ranking.weighing import coefficients
 
+R = TypeVar("R")
 WALK = "commute"  # personalised PageRank over each node's degree, which gives hubs no advantage
 LEAST_NEARNESS = 0.3  # of its coefficient, so that a nearer node is never the worse for it
+
+
+def plugin_name(rule: R) -> R | str:
+    """Of the rule that walks. `rank` has a default of its own, and does not use `classify`'s."""
+    return WALK if rule == "auto" else rule
 
 
 class Scored(NamedTuple):
@@ -46,7 +52,7 @@ class Ranker:
 
     @staticmethod
     def checked(G: Any, rule: Rule, solver: SolverChoice, options: dict[str, Any]) -> RuleSettings:
-        return RuleSettings.checked(G, WALK if rule == "auto" else rule, solver, options)
+        return RuleSettings.checked(G, plugin_name(rule), solver, options)
 
     @property
     def graph(self) -> AffinityGraph:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 
 from graphssl._utils.arrays import Array
 from graphssl.construction.features.scaled import NodeFeatures
@@ -101,5 +101,5 @@ def of_features(
 
 def _centred_products(A: Array, parts: Array, B: Array, usual: Array) -> Array:
     """Row by row, (A - parts * usual) · (B - usual), with sparse rows kept sparse."""
-    products = (A.multiply(B) if issparse(A) else A * B).sum(axis=1)
+    products = (A * B).sum(axis=1)
     return np.asarray(products - A @ usual - parts * (B @ usual - usual @ usual))

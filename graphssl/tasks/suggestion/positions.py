@@ -39,7 +39,7 @@ def directions(X: Array, weights: Array) -> Array:
     """Of the rows from their weighted mean, in float32."""
     X = X - weights @ X / weights.sum()
     X /= np.linalg.norm(X, axis=1, keepdims=True) + 1e-300
-    return X.astype(np.float32)
+    return np.asarray(X, np.float32)
 
 
 def mixed(first: Array, second: Array, share: float) -> Array:
