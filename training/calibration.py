@@ -68,12 +68,12 @@ def _sample(rng: np.random.Generator, parameters: Parameters, example: Example) 
     verdict = judge(parameters, task)
     logits = verdict.logits[nodes].T
     right = (best_classes(logits) * truth.right[:, nodes]).sum(dim=0).numpy()
-    behind = ((logits - logits.amax(dim=0)) * verdict.sharpness[nodes]).numpy()
-    trust = verdict.trust[nodes].numpy()
-    errors = [
-        calibration_error(trust / np.exp(behind * factor).sum(axis=0), right)
-        for factor in np.exp(SHIFTS)
-    ]
+    behind = (logits - logits.amax(dim=0)).numpy()
+    assessed = verdict.sharpness[nodes].numpy(), verdict.trust[nodes].numpy()
+    errors = []
+    for factor in np.exp(SHIFTS):
+        sharpness, trust = level.shifted(*assessed, factor)
+        errors.append(calibration_error(trust / np.exp(behind * sharpness).sum(axis=0), right))
     weight = 1 if example.at_random else NOT_AT_RANDOM
     signs = level.signs(torch, task.summary, verdict.tallies)
     return Sample(signs, weight * np.array(errors, np.float32))

@@ -41,7 +41,7 @@ def _popularity(rng: Random, y: Array) -> Array:
 def _affinities(rng: Random, c: int) -> Array:
     """c x c: how much the classes favour one another, in one of the usual patterns."""
     apart = abs(np.arange(c)[:, None] - np.arange(c))
-    pattern = rng.choice(["alike", "ordered", "opposed", "any"], p=[0.5, 0.15, 0.12, 0.23])
+    pattern = rng.choice(["alike", "ordered", "opposed", "any"], p=[0.45, 0.14, 0.18, 0.23])
     if pattern == "alike":
         unequal = np.exp(rng.uniform(0, 1) * rng.normal(size=c))
         return np.asarray(1 + np.diag(unequal * log_uniform(rng, 0.5, 30) * c**0.7))
@@ -74,6 +74,17 @@ def block_model(rng: Random, n: int, c: int) -> Data:
         source, target = np.where(backwards, target, source), np.where(backwards, source, target)
         return Data(y, matrix(source, target, n))
     return _graph(y, source, target)
+
+
+def coloured(rng: Random, n: int, c: int) -> Data:
+    """Neighbours hardly ever share a class, as in a colouring of a map or a food web."""
+    c = min(c, 6)
+    y = rng.choice(c, n, p=class_shares(rng, c) / 2 + 0.5 / c)
+    may_meet = np.triu(rng.random((c, c)) < rng.choice([0.5, 1]), 1) | np.eye(c, k=1, dtype=bool)
+    source, target = rng.integers(n, size=(2, int(n * c * log_uniform(rng, 2, 15))))
+    by_mistake = rng.random(len(source)) < rng.choice([0, 0, 0.01, 0.05])
+    kept = may_meet[y[source], y[target]] | by_mistake
+    return _graph(y, source[kept], target[kept])
 
 
 def latent_space(rng: Random, n: int, c: int) -> Data:
@@ -230,12 +241,13 @@ def rare_and_faint(rng: Random, n: int, c: int) -> Data:
 
 # Each with how often it is drawn.
 GENERATORS = {
-    block_model: 0.29,
+    block_model: 0.27,
+    coloured: 0.05,
     rare_and_faint: 0.12,
-    latent_space: 0.17,
+    latent_space: 0.15,
     mesh: 0.08,
     scattered: 0.05,
-    joined_parts: 0.13,
+    joined_parts: 0.12,
     planted: 0.09,
     two_sided: 0.07,
 }

@@ -78,7 +78,7 @@ def _rows(rng: Random, y: Array, c: int, order: Array, at_random: bool) -> Array
         count = min(max(int(share * len(known)), whole(rng, 2, 5) * c), len(known) // 2)
         return np.concatenate([firsts, others[: max(count - c, 0)]])
     if rng.random() < 0.5:
-        counts = np.full(c, whole(rng, 1, 8 if rng.random() < 0.7 else 40))
+        counts = np.full(c, whole(rng, 1, 8) if rng.random() < 0.65 else whole(rng, 5, 40))
     else:
         most = whole(rng, 8, 40) if rng.random() < 0.87 else whole(rng, 40, 1000)
         counts = np.array([whole(rng, 1, most) for _ in range(c)])

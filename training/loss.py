@@ -10,10 +10,11 @@ from graphssl_plugins.propagation.auto.network.verdict import Verdict
 from training.examples import Example
 
 RARITY = 0.2  # in the cross-entropy, a node counts by its class's size to minus this power
+HEED = 0.4  # the same in the loss of the confidence, by the class that a node is given
 DECISIVE = 4.0  # the factor on the logits under which a softmax stands in for the best class
 
 # The weights of the other terms, beside the cross-entropy.
-SCORE, SHARES, CONFIDENCE, FAMILIARITY = 2.0, 0.25, 0.4, 0.1
+SCORE, SHARES, CONFIDENCE, FAMILIARITY = 2.0, 0.25, 0.4, 0.07
 
 
 class Truth(NamedTuple):
@@ -44,7 +45,7 @@ def loss(verdict: Verdict, example: Example) -> Tensor:
     total = (
         _cross_entropy(logits, truth.right, torch.from_numpy(example.tile.possible))
         + SCORE * (1 - _score(guesses, truth.right))
-        + _surprise(verdict, truth, was_right=(best * truth.right).sum(dim=0))
+        + _surprise(verdict, truth, best)
     )
     if not example.at_random:  # only a random sample of labels can show the classes' shares
         return total
@@ -74,16 +75,19 @@ def _wrong_shares(guesses: Tensor, right: Tensor) -> Tensor:
     return functional.huber_loss(called, sizes, delta=0.5) * 2
 
 
-def _surprise(verdict: Verdict, truth: Truth, was_right: Tensor) -> Tensor:
+def _surprise(verdict: Verdict, truth: Truth, given: Tensor) -> Tensor:
     """Of the confidence. The logits do not answer for it, so it does not fight the score."""
 
     def of(chances: Tensor, outcomes: Tensor, nodes: Tensor) -> Tensor:
         chances = chances.clamp(1e-4, 1 - 1e-4)
         total = functional.binary_cross_entropy(chances, outcomes, nodes, reduction="sum")
-        return total / nodes.sum().clamp(min=1)
+        return total / nodes.sum().clamp(min=1e-3)
 
+    was_right = (given * truth.right).sum(dim=0)
+    # The few nodes that are given a rare class are the ones that users act on.
+    heed = (given * truth.scored).sum(dim=1).clamp(min=1) ** -HEED @ given
     best = torch.softmax(verdict.logits.T.detach() * verdict.sharpness, dim=0).amax(dim=0)
-    of_probability = of(best, was_right, truth.familiar)
-    of_confidence = of(best.detach() * verdict.trust, was_right, truth.scored)
+    of_probability = of(best, was_right, truth.familiar * heed)
+    of_confidence = of(best.detach() * verdict.trust, was_right, truth.scored * heed)
     of_trust = of(verdict.trust, truth.familiar, truth.scored)
     return CONFIDENCE * (2 * of_probability + of_confidence) + FAMILIARITY * of_trust

@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, dataclass
 from functools import partial
 from importlib.metadata import version
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from training.fitting import Fit
 from training.sources import FOLDS, fold_of_family, sources
 
 HERE = Path(__file__).parent
+FOLD_SHARE = 0.6  # of the steps, for the networks that only the benchmarks use, to keep to an hour
 SAVE_EVERY = 200  # steps
 
 
@@ -73,7 +75,8 @@ def _fit(folder: Path, settings: Settings, kind: str, fold: int | None) -> dict[
     torch.set_flush_denormal(True)
     unseen = {family for family, its in fold_of_family().items() if its == fold}
     examples = [example for example in pool.read(folder, kind) if example.family not in unseen]
-    fit = Fit(examples, settings.steps[kind], settings.seed)
+    steps = ceil(settings.steps[kind] * (1 if fold is None else FOLD_SHARE))
+    fit = Fit(examples, steps, settings.seed)
     if checkpoint.exists():
         fit.restore(torch.load(checkpoint))
     while fit.step < fit.steps:

@@ -30,7 +30,7 @@ def draw(rng: Random, kind: str, real: Sequence[Source]) -> Drawn:
         elif kind == "edges":
             data, family = _graph(rng, real_graphs, large=rng.random() < 0.012)
             data = replace(data, X=None)
-        elif rng.random() < 0.55:
+        elif rng.random() < 0.53:
             data, family = _points(rng, real_points)
         else:
             data, family = _described_graph(rng, real_graphs)
@@ -105,7 +105,7 @@ def _points(rng: Random, real: Sequence[Source]) -> Drawn:
 def _described_graph(rng: Random, real: Sequence[Source]) -> Drawn:
     """With its own features, or generated ones. Some are useless, and some nodes have none."""
     described = [source for source in real if load(source).X is not None]
-    if described and rng.random() < 0.55:
+    if described and rng.random() < 0.65:
         data, family = _graph(rng, described, real_share=1)
     else:
         data, family = _graph(rng, real, real_share=0.4)

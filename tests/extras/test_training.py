@@ -57,8 +57,8 @@ def calibrated(parameters, example):
     task = Task(example)
     verdict = judge(parameters, task)
     shift = level.shift(parameters, task, level.signs(torch, task.summary, verdict.tallies))
-    sharpness = verdict.sharpness * shift.exp()
-    return torch.softmax(verdict.logits * sharpness[:, None], dim=1).numpy(), verdict.trust.numpy()
+    sharpness, trust = level.shifted(verdict.sharpness, verdict.trust, shift.exp())
+    return torch.softmax(verdict.logits * sharpness[:, None], dim=1).numpy(), trust.numpy()
 
 
 def mean_calibration_error(parameters, pool):
