@@ -90,7 +90,7 @@ def _function(graph: AffinityGraph, f: Any, name: str) -> Array:
         f = [f[node] for node in graph.nodes]
     try:
         values = np.asarray(f, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         values = np.empty(0)
     if values.ndim not in (1, 2) or len(values) != len(graph):
         raise InputError(f"{name} must hold a number, or a row of them, for {len(graph):,} nodes.")

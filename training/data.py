@@ -34,20 +34,20 @@ class Data:
     def classes(self) -> int:
         return int(self.y.max(initial=-1)) + 1
 
-    def only(self, rows: Array) -> "Data":
+    def only(self, rows: Array) -> Data:
         W = None if self.W is None else self.W[rows][:, rows]
         return Data(self.y[rows], W, None if self.X is None else self.X[rows]).renumbered()
 
-    def renumbered(self) -> "Data":
+    def renumbered(self) -> Data:
         """With the classes that are left numbered from 0."""
         numbers = np.cumsum(np.bincount(self.y + 1, minlength=1)[1:] > 0) - 1
         return replace(self, y=np.append(numbers, -1)[self.y])
 
-    def largest_component(self) -> "Data":
+    def largest_component(self) -> Data:
         components = csgraph.connected_components(self.W, directed=False)[1]
         return self.only(np.flatnonzero(components == np.bincount(components).argmax()))
 
-    def stripped(self) -> "Data":
+    def stripped(self) -> Data:
         """Without weights or direction."""
         return replace(self, W=((self.W + self.W.T) > 0).astype(float))
 

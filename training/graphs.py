@@ -156,7 +156,7 @@ def joined_parts(rng: Random, n: int, c: int) -> Data:
     sizes = np.maximum(sizes * n / sizes.sum(), rng.integers(3, 12, count)).astype(int)
     starts = np.cumsum(sizes) - sizes
     shapes = rng.choice(["clique", "star", "tree", "path", "social"], whole(rng, 1, 3))
-    parts = [part(rng, rng.choice(shapes), size) for size in sizes]
+    parts = [part(rng, str(rng.choice(shapes)), size) for size in sizes]
     ends = [np.stack(ends) + start for ends, start in zip(parts, starts, strict=True)]
     doors = starts + (sizes * rng.random(count) * rng.integers(2)).astype(int)
     later = np.arange(1, count)
@@ -208,7 +208,7 @@ def relabelled(rng: Random, data: Data, c: int) -> Data:
     # Some nodes are far deeper in their community than others, which should not decide the cuts.
     field = standardised(np.arcsinh(field / np.median(abs(field) + 1e-9, axis=0)))
     roles = standardised(np.stack([np.log(degrees), P @ np.log(degrees)], axis=1))
-    by_role, by_place = rng.permutation([1, rng.choice([0, 0.3, 1])])
+    by_role, by_place = rng.permutation([1, float(rng.choice([0, 0.3, 1]))])
     noise = log_uniform(rng, 0.2, 3)
     if rng.random() < 0.5:
         quantity = by_role * roles @ [1, 0.4 * rng.normal()] + by_place * field[:, 0]

@@ -160,7 +160,7 @@ def _joined_shapes(rng: Random) -> tuple[Array, Array]:
     starts = np.cumsum(sizes) - sizes
     shapes = rng.choice(["clique", "star", "tree", "path"], whole(rng, 1, 2))
     ends = [
-        np.stack(graphs.part(rng, rng.choice(shapes), size)) + start
+        np.stack(graphs.part(rng, str(rng.choice(shapes)), size)) + start
         for size, start in zip(sizes, starts, strict=True)
     ]
     ends.append(np.stack([starts[1:], [rng.choice(starts[:k]) for k in range(1, count)]]))

@@ -5,13 +5,13 @@ scores are column-major: NumPy then reduces and broadcasts along a short row man
 """
 
 from functools import cache, singledispatch
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Sparse: TypeAlias = Any  # a CSR matrix
+type Array = NDArray[Any]
+type Sparse = Any  # a CSR matrix
 
 
 def on_gpu(array: object) -> bool:

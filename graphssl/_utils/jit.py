@@ -5,7 +5,10 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, NoReturn
 
+lazy import numba
+
 from graphssl._utils.errors import InputError
+lazy from graphssl._utils.jit_cache import OptionalCache
 
 
 @cache
@@ -14,10 +17,6 @@ def kernel(function: Callable[..., Any]) -> Any:
 
     This imports numba, so call it only for large problems.
     """
-    import numba
-
-    from graphssl._utils.jit_cache import OptionalCache
-
     if numba.config.DISABLE_JIT:
         # A plugin's loops run as Python, which is how its author debugs them. The core's cannot,
         # because they are built from LLVM instructions.

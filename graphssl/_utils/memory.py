@@ -1,5 +1,7 @@
 """Refuse work that cannot fit, before its memory is taken."""
 
+lazy import psutil
+
 from graphssl._utils import cgroups
 from graphssl._utils.errors import InputError
 
@@ -25,8 +27,6 @@ def require_memory(size: float, what: str, advice: str, gpu: bool = False) -> No
 
 
 def _free_host_bytes() -> int:
-    import psutil
-
     return int(min(psutil.virtual_memory().available, cgroups.memory_headroom()))
 
 

@@ -4,6 +4,8 @@ import sys
 import time
 from typing import Any, Self
 
+lazy from tqdm import tqdm
+
 PATIENCE = 2.0  # seconds before anything is shown
 
 
@@ -24,8 +26,6 @@ class Progress:
         if self._bar is None:
             if time.monotonic() - self._started < PATIENCE:
                 return
-            from tqdm import tqdm
-
             self._bar = tqdm(
                 desc=f"graphssl: {self.task}",
                 total=self.total,

@@ -6,7 +6,7 @@ would import pandas too.
 
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ from graphssl._utils.errors import InputError, listing
 from graphssl._utils.scalars import check_eager, is_table, python_values
 
 # An Arrow ChunkedArray, or a list where Arrow has no one type for the values.
-Column: TypeAlias = Any
+type Column = Any
 
 
 class Frame:

@@ -13,12 +13,13 @@ from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
 from math import ceil, inf, sqrt
-from typing import Any, Generic, TypeVar
+from typing import Any
+
+lazy from threadpoolctl import ThreadpoolController
 
 from graphssl._utils import cgroups
 from graphssl._utils.errors import InputError
 
-T = TypeVar("T")
 WAKING = 2**17  # numbers that a kernel gets through while one thread is woken
 _this_thread = threading.local()
 
@@ -53,8 +54,6 @@ def _pool() -> ThreadPoolExecutor:
 @cache
 def _blas() -> tuple[Any, Any]:
     """The lock that guards BLAS's number of threads, and the controller that sets it."""
-    from threadpoolctl import ThreadpoolController
-
     return threading.RLock(), ThreadpoolController().select(user_api="blas")
 
 
@@ -108,7 +107,7 @@ def serial_blas() -> Iterator[None]:
         yield
 
 
-def interruptibly(work: Callable[[], T], tick: Callable[[], object]) -> T:
+def interruptibly[T](work: Callable[[], T], tick: Callable[[], object]) -> T:
     """Run a long call into compiled code in a way that Ctrl-C can end, calling `tick` meanwhile.
 
     Python handles a signal only between its own statements, so the call goes to another thread.
@@ -128,7 +127,7 @@ def interruptibly(work: Callable[[], T], tick: Callable[[], object]) -> T:
     return future.result()
 
 
-class ThreadOwned(Generic[T]):
+class ThreadOwned[T]:
     """A value that must be freed by the thread that made it.
 
     The thread of `interruptibly` ends with its work, and the value may be needed for longer. So

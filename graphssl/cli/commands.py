@@ -17,6 +17,7 @@ from graphssl.cli.solving import class_options, scheme
 from graphssl.cli.summary import summary
 from graphssl.files.writing import output_of
 from graphssl.plugin.registry import installed
+lazy from graphssl.cli.scheduler import classify_on_dask
 
 __all__ = ["check", "classify", "cluster", "evaluate", "explain", "plugins", "rank", "suggest"]
 
@@ -24,8 +25,6 @@ __all__ = ["check", "classify", "cluster", "evaluate", "explain", "plugins", "ra
 def classify(arguments: Namespace) -> None:
     check_outputs(arguments)
     if arguments.scheduler:
-        from graphssl.cli.scheduler import classify_on_dask
-
         return classify_on_dask(arguments)
     job, rule = Job(arguments), rules_of(arguments)[0]
     options = class_options(job)

@@ -8,6 +8,7 @@ from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
+lazy import inspect  # which --help can do without
 
 ROOT = Path(__file__).parents[2]
 
@@ -29,8 +30,6 @@ class Signature(NamedTuple):
 
     def parameters(self) -> dict[str, Any]:
         """Those that have a default, each as an `inspect.Parameter`."""
-        import inspect  # which --help can do without
-
         function = attrgetter(self.name)(import_module(self.module))
         parameters = inspect.signature(function).parameters.values()
         return {p.name: p for p in parameters if p.default is not p.empty}

@@ -135,6 +135,6 @@ def value(text: str) -> Any:
     for read in int, float, (SWITCH | {"none": None}).__getitem__:
         try:
             return read(text.lower())
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             continue
     return text

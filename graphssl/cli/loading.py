@@ -28,14 +28,13 @@ from graphssl.graph.networks import is_network
 from graphssl.labels.nodes import node_attributes
 from graphssl.labels.reading import NoLabels, read_labels
 from graphssl.plugin.registry import resolve
+lazy from graphssl.kernels.compiled import kernels
 
 LARGE = 2**21  # bytes, from which a graph is likely to need the compiled solver
 NOT_FOR_POINTS = "nodes", "self_loops", "directed", "source", "target", "bipartite", "edge_type"
 
 
 def _load_numba() -> None:
-    from graphssl.kernels.compiled import kernels
-
     kernels.row_peaks(0, 0, np.zeros(0, np.uint32), np.zeros(0), np.zeros((0, 2)))
 
 

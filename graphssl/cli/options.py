@@ -16,6 +16,7 @@ from graphssl.cli.defaults import (
 from graphssl.cli.flags import SWITCH, value
 from graphssl.plugin.registry import installed, resolve
 from graphssl.plugin.wrapper import Plugin
+lazy from graphssl.tasks.ranking.scoring import plugin_name
 
 
 def typed(arguments: Namespace) -> dict[str, Any]:
@@ -75,8 +76,6 @@ def pairs(texts: list[str] | None, flag: str, example: str) -> dict[str, float] 
 def rules_of(arguments: Namespace) -> list[str]:
     """The rules of --rule, or else the default of the function that will classify."""
     if arguments.command == "rank":
-        from graphssl.tasks.ranking.scoring import plugin_name
-
         return [plugin_name(arguments.rule)]
     if arguments.rule:
         return [arguments.rule] if isinstance(arguments.rule, str) else list(arguments.rule)

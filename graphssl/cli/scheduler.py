@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import Any
 
+lazy from distributed import Client
+
 import graphssl
 from graphssl._utils.errors import InputError
 from graphssl.cli.loading import Job
@@ -55,8 +57,6 @@ def classify_on_dask(a: Namespace) -> None:
 
 
 def _client(address: str) -> Any:
-    from distributed import Client
-
     try:
         return nullcontext() if address == "local" else Client(address, timeout=PATIENCE)
     except (OSError, ValueError) as error:

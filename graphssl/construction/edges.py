@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from graphssl.construction.features.distances import distances, in_metric
 from graphssl.construction.features.matrix import Features
 from graphssl.graph.matrices import assemble
 
-T = TypeVar("T")
 BLOCK = 2**22  # edges that a plugin sees at once
 SCALE_RANK = 7  # the neighbour whose distance is a node's scale (Zelnik-Manor and Perona 2004)
 
@@ -31,7 +30,7 @@ class Links:
     memory: dict[str, Any] = field(default_factory=dict)  # what is fixed once, for new points too
     known_scale: Array | None = None  # of the first nodes, if the rest are new points
 
-    def blocks(self) -> Iterator["Edges"]:
+    def blocks(self) -> Iterator[Edges]:
         """The edges, in blocks of whole rows."""
         marks = np.arange(0, len(self.target), BLOCK, like=self.indptr)
         starts = np.unique(np.searchsorted(self.indptr, marks, side="right") - 1).tolist()
@@ -111,7 +110,7 @@ class Edges:
         target, indptr = on_host(links.target), on_host(links.indptr)
         return assemble(np.ones(len(target)), target, np.diff(indptr))
 
-    def once(self, name: str, compute: Callable[[], T]) -> T:
+    def once[T](self, name: str, compute: Callable[[], T]) -> T:
         """`compute()` the first time, and that same value for later blocks and for new points."""
         memory = self._links.memory
         if name not in memory:

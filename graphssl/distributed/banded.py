@@ -38,14 +38,14 @@ class Banded(NDArrayOperatorsMixin):
     def __len__(self) -> int:
         return self.shape[0]
 
-    def like(self, pieces: Held, sample: Array) -> "Banded":
+    def like(self, pieces: Held, sample: Array) -> Banded:
         """Another array on the same bands."""
         return Banded(self.cluster, pieces, len(self), sample)
 
     # Row by row.
 
     def __array_ufunc__(
-        self, ufunc: np.ufunc, method: str, *inputs: Any, out: tuple["Banded"] | None = None
+        self, ufunc: np.ufunc, method: str, *inputs: Any, out: tuple[Banded] | None = None
     ) -> Any:
         if method != "__call__":
             return NotImplemented
@@ -81,7 +81,7 @@ class Banded(NDArrayOperatorsMixin):
     def astype(self, dtype: type) -> Any:
         return by_band(methodcaller("astype", dtype), self)
 
-    def copy(self) -> "Banded":
+    def copy(self) -> Banded:
         return self.like(self.pieces, self.sample)
 
     # Reductions.

@@ -45,7 +45,7 @@ class DaskSolver(Solver):
 
     def far_nodes(
         self, system: System, B: Array, solution: Solution, pending: Array
-    ) -> "MaskedFarNodes":
+    ) -> MaskedFarNodes:
         return MaskedFarNodes(system, B, solution, pending)
 
 

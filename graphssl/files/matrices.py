@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+lazy from scipy.io import mminfo, mmread
 
 from graphssl._utils.errors import listing
 from graphssl.files.source import Source
@@ -42,8 +43,6 @@ def read_matrix(source: Source, key: str) -> Any:
 
 
 def _read_market(source: Source) -> Any:
-    from scipy.io import mminfo, mmread
-
     text = source.text().rstrip() + "\n"
     rows, columns, entries, layout, field, symmetry = mminfo(BytesIO(text.encode()))
     source.require(64 * entries + 200 * max(rows, columns))

@@ -80,7 +80,7 @@ class NodeTable:
         node_column: str | None,
         label: str | None = None,
         optional: bool = False,
-    ) -> "NodeTable":
+    ) -> NodeTable:
         """The `node_column` is `optional` if it was meant for another file."""
         if source.suffix in MATRICES:
             raise source.error("this must be a table with a column of nodes, not an array.")

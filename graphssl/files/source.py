@@ -65,7 +65,7 @@ class Source:
         self.notes: list[str] = []
 
     @staticmethod
-    def of(path: AnyPath, dialect: Dialect | None) -> "Source":
+    def of(path: AnyPath, dialect: Dialect | None) -> Source:
         """The command passes its own Source in place of a path, to get the notes."""
         return path if isinstance(path, Source) else Source(path, dialect)
 

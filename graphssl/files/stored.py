@@ -8,6 +8,7 @@ from zipfile import ZipFile
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pyarrow.parquet as pq
 
 from graphssl._utils.errors import listing
 from graphssl._utils.extras import needs
@@ -21,8 +22,6 @@ WORKBOOKS = ".xlsx", ".xlsm"
 
 def read_parquet(source: Source, groups: range | None = None) -> Any:
     """An Arrow table of all the row groups, or some. An index comes first, as in pandas' CSV."""
-    import pyarrow.parquet as pq
-
     whole = source.zipped or not source.path.is_file()  # only a plain file can be read in any order
     with source.parsing("Parquet"), BytesIO(source.bytes()) if whole else source.open() as stream:
         file = pq.ParquetFile(stream)

@@ -27,7 +27,7 @@ class Table:
         self.names, self.width = layout.names, layout.width
 
     @staticmethod
-    def open(source: Source, rules: Rules, tidy: Callable[[bytes], bytes] = bytes) -> "Table":
+    def open(source: Source, rules: Rules, tidy: Callable[[bytes], bytes] = bytes) -> Table:
         if source.suffix in PARQUET:
             return Table.of_arrow(source, read_parquet(source))
         if source.suffix in WORKBOOKS:
@@ -36,14 +36,14 @@ class Table:
         return Table(source, data, settle(source, data, rules))
 
     @staticmethod
-    def of_arrow(source: Source, table: Any) -> "Table":
+    def of_arrow(source: Source, table: Any) -> Table:
         if not len(table):
             raise NoRows(source.error("it has no rows."))
         top = (column[:SAMPLE].to_pylist() for column in table.columns)
         sample = [["" if c is None else str(c) for c in row] for row in zip(*top, strict=True)]
         return Table(source, table, Layout(None, table.column_names, sample))
 
-    def load(self, expected: Mapping[int, Any] | None = None) -> "Table":
+    def load(self, expected: Mapping[int, Any] | None = None) -> Table:
         """Read the rows. Columns of text come in their `expected` types, if all of them fit."""
         content, self.content = self.content, None
         if self.layout.delimiter is None:

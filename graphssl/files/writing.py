@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from graphssl._utils.arrays import on_host
 from graphssl._utils.errors import InputError, listing
@@ -127,9 +129,6 @@ def _json_lines(parts: Iterable[Output], path: Path, G: Any) -> None:
 
 
 def _parquet(parts: Iterable[Output], path: Path, G: Any) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     parts = iter(parts)
     first = next(parts)
     kinds = {"node": str} | {

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+lazy import networkx as nx
 
 from graphssl._utils.arrays import Array, Sparse, frozen, moved, on_gpu, on_host, sources, zeros
 from graphssl._utils.errors import InputError
@@ -12,6 +13,7 @@ from graphssl._utils.names import FrozenList
 from graphssl._utils.options import check_between
 from graphssl.graph.transitions import UNCOMPILED, Transitions
 from graphssl.graph.traversal import Traversal, downstream, traverse
+lazy from graphssl.kernels.compiled.chunks import product
 
 if TYPE_CHECKING:
     from graphssl.construction.features.scaled import NodeFeatures
@@ -45,7 +47,7 @@ class AffinityGraph:
         kind = "directed" if self.directed else "undirected"
         return f"<AffinityGraph: {len(self):,} nodes, {self.weights.nnz:,} stored weights, {kind}>"
 
-    def copy(self) -> "AffinityGraph":
+    def copy(self) -> AffinityGraph:
         """One that shares no memory with the matrix that this one was made from."""
         twin = AffinityGraph(self.nodes, self.weights.copy(), self.directed)
         views_of_weights = "weights", "ends", "_transitions"
@@ -58,12 +60,12 @@ class AffinityGraph:
         return {name: getattr(self, name) for name in stored}
 
     @property
-    def points(self) -> "NodeFeatures | None":
+    def points(self) -> NodeFeatures | None:
         """The points, on the host, if `from_points` made this graph."""
         points: NodeFeatures | None = None if self.fitted is None else self.fitted.points
         return points
 
-    def without_points(self) -> "AffinityGraph":
+    def without_points(self) -> AffinityGraph:
         """The same edges, as if `from_points` had not made them."""
         return (
             self if self.fitted is None else AffinityGraph(self.nodes, self.weights, self.directed)
@@ -107,8 +109,6 @@ class AffinityGraph:
             sums = zeros(X, *X.shape)
             np.divide(self.weights @ X, self.degrees[:, None], out=sums)
             return sums
-        from graphssl.kernels.compiled.chunks import product
-
         sums = product(self.weights, X)
         sums /= self.degrees[:, None]
         return sums
@@ -118,12 +118,12 @@ class AffinityGraph:
         return Transitions(self.weights, self.degrees)
 
     @property
-    def undirected(self) -> "AffinityGraph":
+    def undirected(self) -> AffinityGraph:
         """This graph if it is undirected, and otherwise the one with weights W + Wᵀ."""
         return self._symmetrised if self.directed else self
 
     @cached_property
-    def _symmetrised(self) -> "AffinityGraph":
+    def _symmetrised(self) -> AffinityGraph:
         graph = AffinityGraph(self.nodes, self.weights + self.weights.T.tocsr(), directed=False)
         graph.fitted = self.fitted
         graph._out_strengths = self.strengths
@@ -184,25 +184,25 @@ class AffinityGraph:
         """The rows of the source and of the target of each entry of `weights.data`."""
         return frozen(sources(self.weights)), self.weights.indices
 
-    def share_structure_of(self, other: "AffinityGraph") -> None:
+    def share_structure_of(self, other: AffinityGraph) -> None:
         # What depends only on which edges there are holds for any weights on them.
         self.components = other.components
         if not on_gpu(self.weights):
             self.traversal = other.traversal
 
     @cached_property
-    def uploaded(self) -> "AffinityGraph":
+    def uploaded(self) -> AffinityGraph:
         """A copy on the GPU, which stays there for as long as this graph lives."""
         from graphssl.kernels.gpu.card import upload
 
         return self._moved(upload(self.weights))
 
     @property
-    def on_host(self) -> "AffinityGraph":
+    def on_host(self) -> AffinityGraph:
         """This graph or, if it is on a GPU, a copy that is not."""
         return self._moved(on_host(self.weights)) if on_gpu(self.weights) else self
 
-    def _moved(self, weights: Sparse) -> "AffinityGraph":
+    def _moved(self, weights: Sparse) -> AffinityGraph:
         """This graph, given its weights on another device."""
         graph = AffinityGraph(self.nodes, weights, self.directed)
         if self._out_strengths is not None:
@@ -230,8 +230,6 @@ class AffinityGraph:
 
     def to_networkx(self) -> Any:
         """An ordinary Graph or DiGraph with the same nodes, and the attribute "weight"."""
-        import networkx as nx
-
         W = on_host(self.weights)
         rows = sources(W)
         once = slice(None) if self.directed else rows <= W.indices

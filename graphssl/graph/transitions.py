@@ -6,6 +6,7 @@ import numpy as np
 
 from graphssl._utils.arrays import Array, Sparse, on_gpu
 from graphssl._utils.errors import InputError
+lazy from graphssl.kernels.compiled.chunks import chunk_starts, float32_product
 
 UNCOMPILED = 1_000_000  # entries times columns, below which one product is as quick in SciPy
 
@@ -43,8 +44,6 @@ class Transitions:
         return out
 
     def _compiled_average(self, X: Array, out: Array | None) -> Array:
-        from graphssl.kernels.compiled.chunks import float32_product
-
         if out is None:
             out = np.empty(X.shape, np.float32)
         float32_product(self.P, self._cuts, np.ascontiguousarray(X), out, NEGLIGIBLE)
@@ -52,8 +51,6 @@ class Transitions:
 
     @cached_property
     def _cuts(self) -> Array:
-        from graphssl.kernels.compiled.chunks import chunk_starts
-
         return chunk_starts(self.P)
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from graphssl._utils.arrays import Array, on_host
 from graphssl._utils.errors import InputError, UnreachedWarning
@@ -62,8 +63,6 @@ class Labelling:
 
     def to_frame(self) -> Any:
         """A pandas DataFrame indexed by node, with the columns label and confidence."""
-        import pandas as pd
-
         labels = np.fromiter([*self.classes, None], object)[on_host(self.columns)]
         frame = by_node(self.nodes, confidence=on_host(self.confidence))
         frame.insert(0, "label", pd.Series(labels, frame.index, dtype=object))
@@ -71,8 +70,6 @@ class Labelling:
 
 
 def by_node(nodes: Sequence[Hashable], **columns: Any) -> Any:
-    import pandas as pd
-
     return pd.DataFrame(columns, pd.Index(nodes, name="node", tupleize_cols=False))
 
 

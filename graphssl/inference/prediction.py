@@ -72,7 +72,7 @@ def links_of_nodes(W: Any, nodes: Sequence[Hashable], like: Array) -> NewLinks:
     W = on_host(W)
     try:
         W = coo_array(in_native_byte_order(W) if issparse(W) else W, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             "absorb takes a mapping from each new node to its neighbours, or a matrix of weights."
         ) from None

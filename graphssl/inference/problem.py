@@ -48,7 +48,7 @@ class Answer:
     system: SolvedSystem | None
     kept_options: dict[str, Any]
 
-    def on_host(self) -> "Answer":
+    def on_host(self) -> Answer:
         columns = on_host(self.columns)
         seeds = self.seeds.moved(columns)
         return replace(self, seeds=seeds, scores=self.scores.on_host(), columns=columns)
@@ -78,7 +78,7 @@ class Problem:
         given: AffinityGraph,
         labels: Labels,
         priors: Any = None,
-    ) -> "Problem":
+    ) -> Problem:
         """The problem on `given`, which was read from the user's G."""
         _require_room(len(given), len(labels.classes), settings)
         graph = given
@@ -142,11 +142,11 @@ class Problem:
         for kept, hidden in self.seeds.folds(self.graph, folds, features):
             yield hidden, replace(self, seeds=kept).answer(workspace)
 
-    def with_options(self, options: dict[str, Any]) -> "Problem":
+    def with_options(self, options: dict[str, Any]) -> Problem:
         settings = replace(self.settings, options=self.settings.options | options)
         return replace(self, settings=settings)
 
-    def owned(self) -> "Problem":
+    def owned(self) -> Problem:
         """This problem, safe from any later change to the user's matrix."""
         return replace(self, graph=self.graph.copy(), borrowed=False) if self.borrowed else self
 

@@ -68,7 +68,7 @@ class RowView:
             raise AttributeError(name)
         _refuse(f"uses {name!r}")
 
-    def only(self, rows: Array | slice) -> "RowView":
+    def only(self, rows: Array | slice) -> RowView:
         return replace(
             self,
             strengths=self.strengths[rows],

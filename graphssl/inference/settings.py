@@ -23,7 +23,7 @@ class RuleSettings:
     @classmethod
     def checked(
         cls, G: Any, rule: Rule, solver: SolverChoice, options: dict[str, Any]
-    ) -> "RuleSettings":
+    ) -> RuleSettings:
         """For the user's graph G, of which only its device is looked at."""
         plugin = resolve("propagation", rule)
         return cls(plugin, _checked_options(plugin, options), _checked_solver(G, plugin, solver))

@@ -21,7 +21,7 @@ class Examples(NamedTuple):
     weights: Array
     ignored: int = 0
 
-    def only(self, kept: Array) -> "Examples":
+    def only(self, kept: Array) -> Examples:
         return Examples(self.rows[kept], self.weights[kept])
 
 

@@ -48,7 +48,7 @@ class Scores:
     __array_ufunc__ = None  # so that `array * scores` comes here too
 
     @classmethod
-    def plain(cls, values: Array) -> "Scores":
+    def plain(cls, values: Array) -> Scores:
         """Scores that did not come from `solve`, so that nothing is known of their error."""
         return cls(values, zeros(values, len(values)), TIE * largest(values), None)
 
@@ -80,7 +80,7 @@ class Scores:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(on_host(self.values), dtype)
 
-    def __mul__(self, other: Array | float) -> "Scores":
+    def __mul__(self, other: Array | float) -> Scores:
         factor = self._factor(other)
         if factor.shape[1] == 1 and factor.min() > 0:  # only the rows' scales change
             return replace(self, exponent=self.exponent + np.log2(factor[:, 0]))
@@ -89,7 +89,7 @@ class Scores:
         growth = largest(rows) / np.maximum(largest(self.rows), np.finfo(float).tiny)
         return Scores(rows, self.exponent, self.tie * growth, error)
 
-    def __rmul__(self, other: Array | float) -> "Scores":
+    def __rmul__(self, other: Array | float) -> Scores:
         return self * other
 
     def _factor(self, other: Array | float) -> Array:
@@ -106,10 +106,10 @@ class Scores:
 
     __radd__ = __sub__ = __rsub__ = __add__
 
-    def __truediv__(self, other: Array | float) -> "Scores":
+    def __truediv__(self, other: Array | float) -> Scores:
         return self * (1 / other)
 
-    def map(self, function: Callable[[Array], Array]) -> "Scores":
+    def map(self, function: Callable[[Array], Array]) -> Scores:
         """Change each row by a linear function that at most doubles its sum, such as centring.
 
         Ties are still measured against the row as it was. If a sum is seen to grow by more, the
@@ -121,7 +121,7 @@ class Scores:
             return replace(self, rows=rows, error=None)
         return replace(self, rows=rows, error=2 * self.error)
 
-    def with_rows(self, mask: Array, other: "Scores") -> "Scores":
+    def with_rows(self, mask: Array, other: Scores) -> Scores:
         # Both come from the solver, and each is the solution on its own rows.
         assert self.error is not None
         assert other.error is not None
@@ -151,13 +151,13 @@ class Logits(Scores):
     @classmethod
     def of(
         cls, values: Array, possible: Array, *, calibrated: bool = False, trust: Array | None = None
-    ) -> "Logits":
+    ) -> Logits:
         """From n x c values, and a mask of the shape n x c or 1 x c."""
         check_flag("calibrated", calibrated)
         exponent = zeros(values, len(values))
         return cls(values, exponent, exponent + TIE, None, possible, calibrated, trust)
 
-    def bands(self) -> Iterator[tuple[slice, "Logits"]]:
+    def bands(self) -> Iterator[tuple[slice, Logits]]:
         """A few rows at a time, in float64, so that no step needs another n x c array."""
         n, c = self.rows.shape
         gpu = on_gpu(self.rows)  # which is quickest when it is given all the rows at once
@@ -167,11 +167,11 @@ class Logits(Scores):
             possible = self.possible if len(self.possible) == 1 else self.possible[band]
             yield band, Logits.of(values, possible.copy(order=order))
 
-    def map(self, function: Callable[[Array], Array]) -> "Logits":
+    def map(self, function: Callable[[Array], Array]) -> Logits:
         """Change each row by a function. The core calibrates the result afresh."""
         return Logits.of(function(self.rows), self.possible, trust=self.trust)
 
-    def __mul__(self, other: Array | float) -> "Logits":
+    def __mul__(self, other: Array | float) -> Logits:
         # The softmax is taken of the rows themselves, so a factor cannot go into their scale.
         return Logits.of(self.rows * self._factor(other), self.possible, trust=self.trust)
 

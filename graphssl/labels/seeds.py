@@ -110,7 +110,7 @@ class Seeds:
         shares = sums / np.maximum(sums.sum(axis=0), 1e-300)
         return np.take(shares, self.components, axis=1).T
 
-    def only(self, kept: Array) -> "Seeds":
+    def only(self, kept: Array) -> Seeds:
         """Some of the labels, by a mask over `rows`."""
         return replace(
             self,
@@ -120,7 +120,7 @@ class Seeds:
             weights=None if self.weights is None else self.weights[kept],
         )
 
-    def moved(self, like: Array) -> "Seeds":
+    def moved(self, like: Array) -> Seeds:
         """These labels, in the same kind of memory as `like`."""
         return replace(
             self,
@@ -134,7 +134,7 @@ class Seeds:
 
     def folds(
         self, graph: AffinityGraph, count: int, features: Any = None
-    ) -> Iterator[tuple["Seeds", "Seeds"]]:
+    ) -> Iterator[tuple[Seeds, Seeds]]:
         """For cross-validation, pairs of the labels to keep and the labels to hide.
 
         Each class is dealt out in order of degree, so the folds are alike and need no chance.

@@ -18,7 +18,7 @@ def _numbers(plugin: Plugin, output: Any, shape: tuple[int, ...], like: Array) -
     """Real numbers of this shape, in the type that the plugin gave them."""
     try:
         array = moved(output, like)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         array = np.asarray(None)
     if array.dtype.kind not in "biuf":
         raise plugin.broke(f"it must return an array of real numbers, not {type(output).__name__}")

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from enum import Enum
-from typing import Any, TypeVar
+from typing import Any
 
 from graphssl._utils.errors import InputError
 from graphssl._utils.options import check_flag
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Direction(Enum):
@@ -18,7 +16,7 @@ class Direction(Enum):
     FORWARD = "along the edges: a node pushes to the nodes that it points to"
 
 
-def follows_edges(rule: F) -> F:
+def follows_edges[F: Callable[..., Any]](rule: F) -> F:
     """Mark a rule under which a node absorbs from the nodes that it points to, as in `lnp`.
 
     It gets a directed graph as it is, and not as W + Wᵀ.
@@ -26,7 +24,7 @@ def follows_edges(rule: F) -> F:
     return _with_direction(rule, Direction.BACKWARD)
 
 
-def pushes_along_edges(rule: F) -> F:
+def pushes_along_edges[F: Callable[..., Any]](rule: F) -> F:
     """Mark a rule under which a node pushes to the nodes that it points to, as in `pagerank`.
 
     It gets a directed graph as it is, and its `solve` solves with the transpose of L.
@@ -34,13 +32,13 @@ def pushes_along_edges(rule: F) -> F:
     return _with_direction(rule, Direction.FORWARD)
 
 
-def _with_direction(rule: F, direction: Direction) -> F:
+def _with_direction[F: Callable[..., Any]](rule: F, direction: Direction) -> F:
     if vars(rule).setdefault("direction", direction) is not direction:
         raise InputError("A rule is either follows_edges or pushes_along_edges, and not both.")
     return rule
 
 
-def row_by_row(rule: F) -> F:
+def row_by_row[F: Callable[..., Any]](rule: F) -> F:
     """Mark a rule that solves once, and otherwise works on each node's row alone.
 
     Such a rule takes no sum, mean or maximum over the nodes, and so can run on Dask, where it is
@@ -50,7 +48,7 @@ def row_by_row(rule: F) -> F:
     return rule
 
 
-def needs_memory(size: Callable[[int, int], float]) -> Callable[[F], F]:
+def needs_memory[F: Callable[..., Any]](size: Callable[[int, int], float]) -> Callable[[F], F]:
     """State a rule's peak memory in bytes, as a function of the numbers of nodes and of classes.
 
     A job that would not fit is refused before the rule starts. A rule that does not say is taken
@@ -66,7 +64,9 @@ def needs_memory(size: Callable[[int, int], float]) -> Callable[[F], F]:
     return declare
 
 
-def claims(*theorems: str, order_dependent: bool = False, linear: bool = True) -> Callable[[F], F]:
+def claims[F: Callable[..., Any]](
+    *theorems: str, order_dependent: bool = False, linear: bool = True
+) -> Callable[[F], F]:
     """Name further properties that `graphssl.testing` is to check of a plugin.
 
     `order_dependent` excuses it from giving the same answer whatever the order of the nodes.

@@ -1,6 +1,7 @@
 """One method, as the core calls it: a function with a name, a provider and options."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -81,7 +82,9 @@ class Plugin:
 
     @cached_property
     def _parameters(self) -> list[inspect.Parameter]:
-        signature, arguments = inspect.signature(self.function), ARGUMENTS[self.kind]
+        # A plugin's annotations may name types that it imports only for its type checker.
+        signature = inspect.signature(self.function, annotation_format=Format.FORWARDREF)
+        arguments = ARGUMENTS[self.kind]
         try:
             taken = signature.bind_partial(*arguments).arguments
         except TypeError:

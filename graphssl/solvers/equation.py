@@ -37,7 +37,7 @@ class Equation:
         shift: Array,
         fixed: Array,
         solves: int = 1,
-        earlier: "Equation | None" = None,
+        earlier: Equation | None = None,
     ) -> None:
         self.solver = solver
         self.shift = shift

@@ -26,7 +26,7 @@ class Level:
     step: Array  # of a Jacobi sweep; 0 on the rows that are not free
 
     @classmethod
-    def of(cls, A: Sparse, free: Array) -> "Level":
+    def of(cls, A: Sparse, free: Array) -> Level:
         sums = abs(A) @ np.ones(len(free))
         return cls(A, free, RELAXATION * free / np.where(free & (sums > 0), sums, 1))
 

@@ -39,7 +39,7 @@ class Operator:
         self.mass = mass / (float(mass.max()) or 1.0)
         self.peak_weights = self.mass
 
-    def for_system(self, system: System) -> "Operator":
+    def for_system(self, system: System) -> Operator:
         """The same kind of operator, for a system on the same edges."""
         return type(self)(system)
 

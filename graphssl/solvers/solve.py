@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from graphssl.solvers.choice import may_block
 from graphssl.solvers.log import Log, SolvedSystem
 from graphssl.solvers.transposed import AnyEquation
 from graphssl.solvers.workspace import Workspace
-
-T = TypeVar("T")
 
 
 class Solve:
@@ -50,7 +48,7 @@ class Solve:
         fixed: Array | None = None,
         weights: Array | None = None,
         solves: int = 1,
-    ) -> "PreparedSystem":
+    ) -> PreparedSystem:
         """A system that is set up once, to be solved for many right sides.
 
         Args:
@@ -63,7 +61,7 @@ class Solve:
         check_count("solves", solves, 1)
         return PreparedSystem(self._workspace, self._log, shift, fixed, weights, solves)
 
-    def within(self, rows: Array) -> "Solve":
+    def within(self, rows: Array) -> Solve:
         """A `Solve` for the graph of these rows alone, at a cost that is set by their number.
 
         Edges to other nodes are dropped. So hold fixed the rows that had any.
@@ -75,7 +73,7 @@ class Solve:
         rows = _checked_rows(rows, workspace.solver.graph.strengths)
         return Solve(workspace.within(rows), self._log)
 
-    def approximate(self, steps: Iterable[T], name: str) -> Iterator[T]:
+    def approximate[T](self, steps: Iterable[T], name: str) -> Iterator[T]:
         """Count the steps of a rule's own iteration. It has not converged until `finish` says."""
         self._log.used(name)
         self._log.iterated = True
@@ -165,7 +163,7 @@ class PreparedSystem:
             partial(self._equation.improve, B, self._log, self._checked_start(start, B)), B
         )
 
-    def reweighted(self, weights: Array, *, shift: Array | float | None = None) -> "PreparedSystem":
+    def reweighted(self, weights: Array, *, shift: Array | float | None = None) -> PreparedSystem:
         """This system with other weights on the same edges, and if given, another shift.
 
         There is one weight for each entry of `graph.weights.data`. The new system keeps the order
@@ -183,7 +181,7 @@ class PreparedSystem:
             raise InputError(f"start needs the shape of B, {B.shape}, not {values.shape}.")
         return values
 
-    def _run(self, work: Callable[[], T], B: Array) -> T:
+    def _run[T](self, work: Callable[[], T], B: Array) -> T:
         self._log.solves += 1
         solver = self._equation.solver
         if may_block(solver.choice, solver.graph, B.shape[1]):
@@ -253,7 +251,7 @@ def _checked_rows(rows: Any, like: Array) -> Array:
 def _real(name: str, values: Any, like: Array) -> Array:
     try:
         return moved(values, like, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"solve needs its {name} as an array of numbers, not as {type(values).__name__}."
         ) from None

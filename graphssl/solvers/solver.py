@@ -23,6 +23,7 @@ from graphssl.solvers.refinement import Method, MethodMaker, Refiner
 from graphssl.solvers.reuse import reusing
 from graphssl.solvers.single_pass import SinglePass
 from graphssl.solvers.system import System
+lazy from graphssl.solvers.compiled import CompiledOperator
 
 SINGLE_PASS_TOP_NODES = 3000  # every level further costs agreement with the exact solution
 DIRECT_COMPILES = 2**23  # entries, from which checking a direct solve is worth importing numba
@@ -39,7 +40,7 @@ class Solver:
         self,
         graph: AffinityGraph,
         choice: SolverChoice = "auto",
-        same_edges: "Solver | None" = None,
+        same_edges: Solver | None = None,
     ) -> None:
         if graph.directed and isinstance(choice, Multilevel):
             raise InputError(
@@ -52,11 +53,11 @@ class Solver:
         self._ordering: Ordering = same_edges._ordering if same_edges else Ordering(graph)
         self._last_hierarchy: tuple[type, Array, Hierarchy] | None = None
 
-    def on(self, graph: AffinityGraph) -> "Solver":
+    def on(self, graph: AffinityGraph) -> Solver:
         """The same choice of solver, on another graph or this one."""
         return self if graph is self.graph else Solver(graph, self.choice)
 
-    def shares_edges_with(self, other: "Solver") -> bool:
+    def shares_edges_with(self, other: Solver) -> bool:
         return self._ordering is other._ordering
 
     def refiner(
@@ -91,8 +92,6 @@ class Solver:
             return GpuOperator(system)
         if is_small(self.graph, columns):
             return Operator(system)
-        from graphssl.solvers.compiled import CompiledOperator
-
         return CompiledOperator(system, self._ordering)
 
     def _method(self, attempt: Attempt, system: System, operator: Callable[[], Operator]) -> Method:

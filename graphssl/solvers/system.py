@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from graphssl._utils.errors import SolverError
 from graphssl.graph.affinity import AffinityGraph
 
 # A function from each row's largest score to the error that the row may have.
-Tolerance: TypeAlias = Callable[[Array], Array]
+type Tolerance = Callable[[Array], Array]
 
 
 class Stalled(SolverError):

@@ -35,7 +35,7 @@ class Workspace:
         self._last: AnyEquation | None = None
         self._last_weights: Array | None = None
 
-    def within(self, rows: Array) -> "Workspace":
+    def within(self, rows: Array) -> Workspace:
         """One for the edges among these rows, which are distinct."""
         whole = self.solver.graph
         weights = whole.weights[rows][:, rows]

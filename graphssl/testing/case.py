@@ -56,19 +56,19 @@ class Case:
         classes = sorted(set(self.labels.values()))
         return dict(zip(classes, reversed(classes), strict=True))
 
-    def reordered(self, order: list[int]) -> "Case":
+    def reordered(self, order: list[int]) -> Case:
         """The same graph, with the nodes in this order and the edges listed backwards."""
         return replace(self, G=self._graph(order, reversed(self.edges)))
 
-    def heavier(self, factor: float) -> "Case":
+    def heavier(self, factor: float) -> Case:
         edges = [(u, v, weight * factor) for u, v, weight in self.edges]
         return replace(self, G=self._graph(self.G, edges))
 
-    def renamed(self, names: dict[str, str]) -> "Case":
+    def renamed(self, names: dict[str, str]) -> Case:
         """The same labelled nodes, with new names for their classes."""
         return replace(self, labels={node: names[name] for node, name in self.labels.items()})
 
-    def smaller(self) -> Iterator["Case"]:
+    def smaller(self) -> Iterator[Case]:
         """This case less one node, or less one edge, in every way that leaves a label."""
         for node in self.G:
             if len(self.G) > 2 and self.labels.keys() - {node}:
@@ -86,7 +86,7 @@ class Case:
             f"X = {None if self.X is None else self.X.tolist()}"
         )
 
-    def _without_node(self, gone: int) -> "Case":
+    def _without_node(self, gone: int) -> Case:
         """The nodes above it move down by one, so that the numbers leave no gap."""
         number = {node: node - (node > gone) for node in self.G if node != gone}
         edges = [(number[u], number[v], w) for u, v, w in self.edges if gone not in (u, v)]

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+lazy import pytest
 
 from graphssl._utils.errors import InputError, listing
 from graphssl._utils.options import check_count
@@ -79,7 +80,6 @@ def as_tests(
     **options: Any,
 ) -> Any:
     """A pytest function with one case a property: `test_mine = as_tests("weighting", mine)`."""
-    import pytest
 
     @pytest.mark.parametrize("name", _property_names(kind, method, options, skip))
     def test(name: str) -> None:

@@ -26,7 +26,7 @@ class Shape(ABC):
         """Lines that build the graph as G."""
 
     @abstractmethod
-    def smaller(self) -> Iterator["Shape"]:
+    def smaller(self) -> Iterator[Shape]:
         """Shapes of the same kind with fewer nodes, the largest reductions first."""
 
 

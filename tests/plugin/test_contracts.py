@@ -132,3 +132,11 @@ def test_scores_say_how_they_are_combined(misuse, advice):
 
     with pytest.raises(graphssl.InputError, match=advice):
         graphssl.classify(nx.path_graph(3), {0: "a", 2: "b"}, rule=rule)
+
+
+def test_a_plugin_s_annotations_may_name_types_that_it_never_imports():
+    def rule(graph: Unimported, seeds, solve, *, shift: Unimported = 1.0):  # noqa: F821
+        return solve(seeds.Y, shift=shift)
+
+    result = graphssl.classify(nx.path_graph(4), {0: "a", 3: "b"}, rule=rule, shift=2.0)
+    assert "".join(result.labels.values()) == "aabb"

@@ -1,7 +1,7 @@
 """Read a matrix of features from an array or a sparse matrix."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, issparse, vstack
@@ -10,7 +10,7 @@ from graphssl._utils.arrays import Array, frozen, on_gpu, row_sums, sources
 from graphssl._utils.errors import InputError, listing
 from graphssl.graph.matrices import in_native_byte_order
 
-Features: TypeAlias = Any  # n x d: a row-major float array, or a CSR array
+type Features = Any  # n x d: a row-major float array, or a CSR array
 METRICS = "euclidean", "cosine"
 LARGEST = 1e140  # squares of anything beyond it, or beyond its inverse, leave float64
 SAMPLE = 10_000  # rows, which is plenty to fit scales and directions

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import compress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, issparse, vstack
@@ -17,10 +17,9 @@ from graphssl.graph.networks import is_network
 from graphssl.graph.nodes import check_one_order, type_hint
 from graphssl.labels.nodes import UNINDEXED, find_rows, node_attributes
 from graphssl.labels.values import hashable
-
-if TYPE_CHECKING:
-    from graphssl._utils.tables import Frame
-    from graphssl.construction.features.mixed.encoding import TableEncoding
+lazy from graphssl._utils.tables import Frame
+lazy from graphssl.construction.features.mixed.encoding import TableEncoding, fit_table
+lazy from graphssl.construction.features.mixed.kinds import is_id_name
 
 
 class FeatureRows(NamedTuple):
@@ -34,7 +33,7 @@ class FeatureRows(NamedTuple):
 
     matrix: Features
     present: Array
-    encoding: "TableEncoding | None" = None
+    encoding: TableEncoding | None = None
 
 
 def node_features(features: Any, nodes: Sequence[Hashable], G: Any) -> FeatureRows:
@@ -93,9 +92,6 @@ def _places(names: list[Any], nodes: Sequence[Hashable]) -> Array:
 
 
 def _from_table(table: Any, nodes: Sequence[Hashable]) -> FeatureRows:
-    from graphssl._utils.tables import Frame
-    from graphssl.construction.features.mixed.encoding import fit_table
-
     frame = Frame(table)
     names = frame.names
     key = _key_column(frame, nodes)
@@ -123,10 +119,8 @@ def _from_table(table: Any, nodes: Sequence[Hashable]) -> FeatureRows:
     return FeatureRows(matrix if filled.all() else matrix[filled], present, encoding)
 
 
-def _key_column(frame: "Frame", nodes: Sequence[Hashable]) -> Hashable | None:
+def _key_column(frame: Frame, nodes: Sequence[Hashable]) -> Hashable | None:
     """The column that names the nodes, if there is one."""
-    from graphssl.construction.features.mixed.kinds import is_id_name
-
     for name in filter(is_id_name, frame.names):
         values = python_values(frame[name])
         names, known = set(filter(hashable, values)), set(nodes)

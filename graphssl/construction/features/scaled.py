@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
@@ -14,11 +14,7 @@ from graphssl.construction.features.matrix import Features, squared_norms
 from graphssl.construction.features.nodes import node_features, with_absent_rows
 from graphssl.construction.features.text import is_text, rarity, root_counts, tfidf
 from graphssl.graph.affinity import AffinityGraph
-
-if TYPE_CHECKING:
-    from graphssl.construction.features.mixed.encoding import TableEncoding
-
-T = TypeVar("T")
+lazy from graphssl.construction.features.mixed.encoding import TableEncoding
 
 
 class NodeFeatures:
@@ -37,7 +33,7 @@ class NodeFeatures:
         self,
         matrix: Features,
         present: Array | None = None,
-        encoding: "TableEncoding | None" = None,
+        encoding: TableEncoding | None = None,
     ) -> None:
         """`matrix` has a row for each node that is `present`, which by default is every one."""
         self._present = np.ones(matrix.shape[0], bool) if present is None else present
@@ -48,7 +44,7 @@ class NodeFeatures:
         self._memory: dict[Hashable, Any] = {}
 
     @classmethod
-    def of(cls, given: Any, nodes: Sequence[Hashable], G: Any) -> "NodeFeatures":
+    def of(cls, given: Any, nodes: Sequence[Hashable], G: Any) -> NodeFeatures:
         return given if isinstance(given, cls) else cls(*node_features(given, nodes, G))
 
     def complete(self, nodes: Sequence[Hashable]) -> Features:
@@ -114,7 +110,7 @@ class NodeFeatures:
         described[self._present] = (filled | self._is_scaled | (not mostly_zero(X))) & varied
         return described
 
-    def once(self, name: Hashable, compute: Callable[[], T]) -> T:
+    def once[T](self, name: Hashable, compute: Callable[[], T]) -> T:
         """`compute()` the first time, and that same value in each fold of a cross-validation."""
         if name not in self._memory:
             self._memory[name] = compute()

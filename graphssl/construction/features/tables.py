@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from scipy.sparse import issparse
+lazy import pyarrow as pa
 
 from graphssl._utils.arrays import on_gpu
 from graphssl._utils.errors import InputError
@@ -57,6 +58,4 @@ def as_table(X: Any) -> Any:
         return None
     if is_indexed(X):
         return X.to_frame("text")
-    import pyarrow as pa
-
     return pa.table({"text": [None if is_blank(row) else str(row) for row in python_values(X)]})

@@ -24,6 +24,7 @@ from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.nodes import listed_nodes
 from graphssl.labels.values import Unset
 from graphssl.plugin.registry import resolve
+lazy from graphssl.construction.features.mixed.encoding import fit_table
 
 
 def from_points(
@@ -75,8 +76,6 @@ def from_points(
     nodes = None if nodes is None else listed_nodes(nodes)
     encoding = None
     if (table := as_table(X)) is not None:
-        from graphssl.construction.features.mixed.encoding import fit_table
-
         nodes = row_names(table, nodes)
         scale_table = radius is None if rescale is None else rescale
         X, _, encoding = fit_table(table, nodes, scale_table, compact=denoise is not False)

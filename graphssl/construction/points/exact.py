@@ -9,6 +9,7 @@ from graphssl.construction.features.distances import distances
 from graphssl.construction.features.matrix import Features, values_of
 from graphssl.construction.points.ball import within
 from graphssl.construction.points.products import Products
+lazy from graphssl.construction.points.tiles import tiled_candidates
 
 SPARE = 4  # candidates beyond k, so that rounding seldom reaches the k-th
 SMALL = 2**22  # pairs that NumPy gets through before numba could be imported
@@ -57,8 +58,6 @@ def _attempt(
         candidates, last = neighbours.candidates(*sides, products.own, count)
         last *= products.unit**2
     else:
-        from graphssl.construction.points.tiles import tiled_candidates
-
         candidates, last = tiled_candidates(products, count)
     found, distance = ranked(X, queries, candidates, k)
     radius = distance[:, -1]

@@ -1,7 +1,6 @@
 """The points of a graph, as a rule sees them."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,9 +8,7 @@ from graphssl._utils.arrays import Array, on_host
 from graphssl.construction.features.matrix import Features, squared_norms
 from graphssl.construction.features.scaled import NodeFeatures
 from graphssl.construction.points.space import Space
-
-if TYPE_CHECKING:
-    from graphssl.construction.features.mixed.encoding import TableEncoding
+lazy from graphssl.construction.features.mixed.encoding import TableEncoding
 
 
 class PointFeatures(NodeFeatures):
@@ -25,7 +22,7 @@ class PointFeatures(NodeFeatures):
     """
 
     def __init__(
-        self, given: Features, space: Space, searched: Features, encoding: "TableEncoding | None"
+        self, given: Features, space: Space, searched: Features, encoding: TableEncoding | None
     ) -> None:
         super().__init__(on_host(given), encoding=encoding)
         self.text = space.rarity is not None

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
@@ -17,9 +17,7 @@ from graphssl.construction.points.neighbourhoods import Neighbourhood
 from graphssl.construction.points.space import Space
 from graphssl.construction.weighting import weigh
 from graphssl.plugin.wrapper import Plugin
-
-if TYPE_CHECKING:
-    from graphssl.construction.features.mixed.encoding import TableEncoding
+lazy from graphssl.construction.features.mixed.encoding import TableEncoding
 
 
 class Fitted:
@@ -31,7 +29,7 @@ class Fitted:
         neighbourhood: Neighbourhood,
         plugin: Plugin,
         options: dict[str, Any],
-        encoding: "TableEncoding | None",
+        encoding: TableEncoding | None,
     ) -> None:
         self.given = given
         self.links, self.space, self.neighbourhood = links, space, neighbourhood

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
+lazy from scipy.spatial import KDTree
 
 from graphssl._utils.arrays import Array, parts, zeros
 from graphssl._utils.errors import InputError, listing
@@ -48,8 +49,6 @@ class Search:
 
     @cached_property
     def index(self) -> Any:
-        from scipy.spatial import KDTree
-
         return KDTree(self.X, balanced_tree=False) if self.method == "kdtree" else Hnsw(self.X)
 
     def nearest(self, Q: Features | None, k: int) -> tuple[Array, Array]:

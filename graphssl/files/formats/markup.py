@@ -9,6 +9,9 @@ from contextlib import suppress
 from typing import Any
 from xml.etree.ElementTree import Element, fromstring
 
+lazy from networkx import GraphMLReader
+lazy from networkx.readwrite.gexf import GEXFReader
+
 from graphssl._utils.errors import listing
 from graphssl.files.formats.networks import Attributes, Contents
 from graphssl.files.source import Source
@@ -19,8 +22,6 @@ SCALARS = "boolean", "byte", "short", "int", "integer", "long", "float", "double
 
 
 def read_graphml(source: Source) -> Contents:
-    from networkx import GraphMLReader
-
     reader = GraphMLReader()
     root, reader.NS_GRAPHML = _parse(source)
     reader.python_type = TYPES
@@ -55,8 +56,6 @@ def read_graphml(source: Source) -> Contents:
 
 
 def read_gexf(source: Source) -> Contents:
-    from networkx.readwrite.gexf import GEXFReader
-
     reader = GEXFReader()
     root, reader.NS_GEXF = _parse(source)
     reader.NS_VIZ, reader.python_type, reader.timeformat = "*", TYPES, "string"

@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any
 
+lazy import networkx as nx
+
 from graphssl.files.formats.networks import Contents
 from graphssl.files.names import find_nodes
 from graphssl.files.source import Source
@@ -17,8 +19,6 @@ GML_TOKEN = re.compile(
 
 def read_gml(source: Source) -> Contents:
     """Nodes go by their labels if those tell them apart, as in NetworkX, and else by their ids."""
-    import networkx as nx
-
     text = source.text().encode("ascii", "xmlcharrefreplace").decode()
     G = nx.parse_gml(GML_TOKEN.sub(_for_networkx, text), label=None)
     labels = [str(label) for _, label in G.nodes(data="label") if label is not None]

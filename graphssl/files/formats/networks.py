@@ -6,6 +6,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+lazy import networkx as nx
+
 from graphssl._utils.errors import listing
 from graphssl.files.names import find_nodes, identity
 from graphssl.files.source import Source
@@ -26,8 +28,6 @@ class Contents(NamedTuple):
 
 def network(source: Source, contents: Contents, node_column: str | None, weight: str | None) -> Any:
     """It is a multigraph only if some edges are parallel."""
-    import networkx as nx
-
     source.require(600 * (len(contents.nodes) + len(contents.edges)))
     name_of = _names(source, contents, node_column)
     edges = _named_edges(source, contents, name_of)

@@ -9,6 +9,10 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import tostring
 
+lazy import networkx as nx
+lazy from networkx import GraphMLWriter
+lazy from networkx.readwrite.gexf import GEXFWriter
+
 from graphssl._utils.errors import InputError, listing
 from graphssl.files.formats.networks import Attributes
 from graphssl.graph.networks import is_network
@@ -40,8 +44,6 @@ def write_format(
 
 def _plain_graph(G: Any, results: dict[Hashable, Attributes]) -> Any:
     """A copy of a plain class, whose names are text and whose values are of XML's types."""
-    import networkx as nx
-
     if G.is_multigraph():
         H = nx.MultiDiGraph() if G.is_directed() else nx.MultiGraph()
     else:
@@ -78,8 +80,6 @@ def _plain_value(value: Any) -> Any:
 
 
 def _graphml(H: Any) -> Any:
-    from networkx import GraphMLWriter
-
     writer = GraphMLWriter(H)
     for edge in writer.xml.iter("edge"):  # NetworkX's ids repeat, which GraphML forbids
         edge.attrib.pop("id", None)
@@ -91,7 +91,6 @@ def _gexf(H: Any) -> Any:
 
     The disguise holds the value's type, so that an attribute is declared once for each type.
     """
-    from networkx.readwrite.gexf import GEXFWriter
 
     def disguise(row: Attributes, fields: Attributes) -> None:
         if DRAWING.match(str(row.get("viz"))):

@@ -7,6 +7,7 @@ from scipy.sparse import coo_array
 
 from graphssl._utils.arrays import Array, Sparse
 from graphssl.graph.matrices import check_degrees, clean
+lazy from graphssl.kernels.compiled.sorting import sorted_matrix
 
 UNCOMPILED = 300_000  # edges, below which SciPy is done before numba could be imported
 
@@ -21,8 +22,6 @@ def edge_matrix(
 ) -> Sparse:
     """Sorted, with repeats added and zeros dropped. The weights are checked, or None for all 1."""
     if len(i) >= UNCOMPILED:
-        from graphssl.kernels.compiled.sorting import sorted_matrix
-
         W = sorted_matrix(len(nodes), i, j, weights, not directed, self_loops)
         if weights is not None:
             check_degrees(W, nodes)

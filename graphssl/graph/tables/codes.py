@@ -9,6 +9,8 @@ from graphssl._utils.arrays import Array
 from graphssl._utils.errors import InputError
 from graphssl._utils.scalars import python_values
 from graphssl._utils.tables import Column, from_numpy, is_text, plain_type, to_numpy
+lazy from graphssl.kernels.compiled import hashing
+lazy from graphssl.kernels.compiled.hashing import codes_of
 
 UNCOMPILED = 300_000  # rows, below which Arrow is done before numba could be imported
 EXACT = 2**53  # the whole numbers up to which a float holds every one
@@ -74,8 +76,6 @@ def _of_categories(column: Any) -> Coded:
 def _of_texts(column: Any) -> Coded:
     if len(column) < UNCOMPILED:
         return _by_arrow(column)
-    from graphssl.kernels.compiled import hashing
-
     whole, texts = _padded(column.chunks)
     codes, firsts = hashing.codes_of(hashing.hashes_of(hashing.Texts.of(*texts)))
     distinct = whole.take(from_numpy(firsts))
@@ -110,8 +110,6 @@ def _of_numbers(numbers: Array) -> Coded:
         return Coded(codes, from_numpy(np.arange(lowest, highest + 1, dtype=np.int64)))
     if len(numbers) < UNCOMPILED:
         return _by_arrow(pa.chunked_array([from_numpy(numbers)]))
-    from graphssl.kernels.compiled.hashing import codes_of
-
     codes, firsts = codes_of(numbers)
     return Coded(codes, from_numpy(numbers[firsts]))
 

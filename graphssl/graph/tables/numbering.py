@@ -5,7 +5,7 @@ The two columns are coded side by side, each on a thread. All else works on thei
 
 from collections.abc import Callable, Hashable
 from itertools import repeat
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +19,6 @@ from graphssl._utils.threads import in_parallel
 from graphssl.graph.nodes import NA_AS_NAME, ArrivalOrder, type_hint
 from graphssl.graph.tables.codes import Coded, coded, joined
 
-T = TypeVar("T")
 NEVER = np.iinfo(np.int64).max
 ROLES = "source", "target"
 
@@ -77,7 +76,7 @@ def numbered(
     return nodes, i, j
 
 
-def _for_both_ends(function: Callable[[int], T], edges: int) -> list[T]:
+def _for_both_ends[T](function: Callable[[int], T], edges: int) -> list[T]:
     """`function(0)` for the sources and `function(1)` for the targets, each on a thread."""
     results: dict[int, T] = {}
 

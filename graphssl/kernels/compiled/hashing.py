@@ -28,7 +28,7 @@ class Texts(NamedTuple):
     words: Array
 
     @classmethod
-    def of(cls, offsets: Array, padded: Array) -> "Texts":
+    def of(cls, offsets: Array, padded: Array) -> Texts:
         """From bytes that go on for at least a word after the last text."""
         words = np.ndarray(len(padded) - WORD + 1, np.uint64, padded, strides=(1,))
         return cls(frozen(offsets), frozen(words))

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.special import expit, logit
+lazy from scipy.optimize import minimize
 
 from graphssl._utils.arrays import Array
 from graphssl.graph.affinity import AffinityGraph
@@ -20,8 +21,6 @@ def expected_accuracy(hidden: Hidden, unlabelled: Array, calibrated: bool, rando
     A label counts as evidence of how often its confidence comes true, and not of how common that
     confidence is. So labels that were chosen for being hard do not drag the estimate down.
     """
-    from scipy.optimize import minimize
-
     if not len(unlabelled):
         return float("nan")
     reached = hidden.guesses >= 0

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import pandas as pd
 
 from graphssl._utils.arrays import Array
 from graphssl._utils.summary import Summary, Tabulated
@@ -110,8 +111,6 @@ class Score(Tabulated):
 
     def to_frame(self) -> Any:
         """A pandas DataFrame indexed by class, with its precision, recall, f1 and support."""
-        import pandas as pd
-
         names = "precision", "recall", "f1", "support"
         index = pd.Index(list(self.support), name="class", tupleize_cols=False)
         return pd.DataFrame({name: list(getattr(self, name).values()) for name in names}, index)

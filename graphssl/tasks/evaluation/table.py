@@ -1,16 +1,16 @@
 """Several rules' scores, side by side."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
+
+lazy import pandas as pd
 
 from graphssl._utils.summary import Summary, Tabulated
 from graphssl.tasks.evaluation.rules import Call
 from graphssl.tasks.evaluation.score import Score
 
-S = TypeVar("S")
 
-
-class Comparison(Tabulated, dict[str, S], Generic[S]):
+class Comparison[S](Tabulated, dict[str, S]):
     """A score for each rule, by name, with the best first.
 
     Attributes:
@@ -40,8 +40,6 @@ class Comparison(Tabulated, dict[str, S], Generic[S]):
 
     def to_frame(self) -> Any:
         """A pandas DataFrame indexed by rule."""
-        import pandas as pd
-
         columns = {name: [getattr(s, name) for s in self.values()] for name in self.MEASURES}
         return pd.DataFrame(columns, pd.Index(list(self), name="rule"))
 

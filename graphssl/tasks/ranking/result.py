@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from graphssl._utils.arrays import Array
 from graphssl._utils.options import check_count
@@ -68,8 +69,6 @@ class Ranking(Tabulated):
 
         The best candidate has the rank 1. A node that was given, or is no candidate, has none.
         """
-        import pandas as pd
-
         ranks = np.zeros(len(self.nodes), int)
         ranks[self.order] = 1 + np.arange(len(self.order))
         rank = pd.arrays.IntegerArray(ranks, ~self.ranked)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import log
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,12 +21,11 @@ from graphssl.solvers.choice import SolverChoice
 from graphssl.tasks.ranking import signals
 from graphssl.tasks.ranking.weighing import coefficients
 
-R = TypeVar("R")
 WALK = "commute"  # personalised PageRank over each node's degree, which gives hubs no advantage
 LEAST_NEARNESS = 0.3  # of its coefficient, so that a nearer node is never the worse for it
 
 
-def plugin_name(rule: R) -> R | str:
+def plugin_name[R](rule: R) -> R | str:
     """Of the rule that walks. `rank` has a default of its own, and does not use `classify`'s."""
     return WALK if rule == "auto" else rule
 
@@ -120,7 +119,7 @@ class Ranker:
             "Use 'auto', 'pagerank', 'commute', 'consistency', 'laplacian' or 'lnp'."
         )
 
-    def owned(self) -> "Ranker":
+    def owned(self) -> Ranker:
         """Safe from any later change to the user's matrix."""
         return replace(self, given=self.given.copy())
 

@@ -1,4 +1,5 @@
 import numpy as np
+lazy from scipy.optimize import minimize
 
 from graphssl import (
     AffinityGraph,
@@ -21,8 +22,6 @@ def logistic(
     graph: AffinityGraph, seeds: Seeds, solve: Solve, *, features: NodeFeatures, ridge: float = 1.0
 ) -> Logits:
     """Logistic regression on each node's own features, for when the edges say nothing."""
-    from scipy.optimize import minimize
-
     check_between("ridge", ridge, 0)
     seeds = seeds.moved(on_host(seeds.rows))
     X, Y = features.standard, seeds.weighted

@@ -43,7 +43,7 @@ class Cells(NamedTuple):
 
 def fit_table(
     table: Any, nodes: Sequence[Hashable], rescale: bool, compact: bool
-) -> tuple[Features, Array, "TableEncoding"]:
+) -> tuple[Features, Array, TableEncoding]:
     """A table's matrix, a mask of its rows that are not all gaps, and the map for new rows.
 
     Args:

@@ -1,13 +1,11 @@
 """Run a step of the network on a few thousand nodes at a time, so that it works in the cache."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 
 from graphssl import Array, in_parallel
 
-T = TypeVar("T")
 PAIRS = 2**14  # of a node and a class, in a tile
 PAIRS_ON_GPU = 2**21  # a step takes up to 900 bytes for each, so this keeps it under 2 GB
 FEWEST_NODES = 64
@@ -30,7 +28,7 @@ class Tiles:
         self.store = [np.empty(shape, np.float32, like=like) for shape in shapes]
         self._work = WORK * n * c if isinstance(like, np.ndarray) else 0
 
-    def map(self, function: Callable[[slice, Array], T]) -> list[T]:
+    def map[T](self, function: Callable[[slice, Array], T]) -> list[T]:
         """Of each tile's rows and store. The tiles do not depend on the number of threads."""
         results: dict[int, T] = {}
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from graphssl import Array, in_parallel
+lazy from graphssl_plugins.weighting.lnp import kernels
 
 RIDGE = 1e-3
 NUMBERS = 2**22  # of differences held at once
@@ -19,8 +20,6 @@ def gram_matrices(X: Any, centres: Array, neighbours: Array, compiled: bool) -> 
     m, k = neighbours.shape
     G = np.zeros((m, k, k), like=centres)
     if compiled and isinstance(X, np.ndarray):
-        from graphssl_plugins.weighting.lnp import kernels
-
         in_parallel(lambda a, b: kernels.grams(a, b, X, centres, neighbours, RIDGE, G), m)
         return G
     step = max(NUMBERS * X.shape[0] // (k * max(X.size, 1)), 1)

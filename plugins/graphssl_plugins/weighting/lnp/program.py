@@ -4,6 +4,7 @@ import numpy as np
 import quadprog
 
 from graphssl import Array, in_parallel, on_host
+lazy from graphssl_plugins.weighting.lnp import kernels
 
 FEW = 100  # patches, which go to quadprog one by one
 ROUNDS = 12  # of pivoting, after which a patch is likely to be in a cycle
@@ -75,8 +76,6 @@ def _minimise(G: Array, patches: Array, free: Array) -> tuple[Array, Array]:
 
 def _minimise_compiled(G: Array, patches: Array, free: Array) -> tuple[Array, Array]:
     """`_minimise` on all cores. It skips the held variables, which are often most of them."""
-    from graphssl_plugins.weighting.lnp import kernels
-
     v, gradient = np.empty(free.shape), np.empty(free.shape)
     in_parallel(
         lambda start, stop: kernels.minimise(start, stop, G, patches, free, v, gradient),

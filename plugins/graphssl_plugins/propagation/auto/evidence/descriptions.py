@@ -6,7 +6,7 @@ All of this is on the host, in float32.
 import weakref
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
@@ -14,7 +14,7 @@ from scipy.sparse.linalg import LinearOperator
 
 from graphssl import AffinityGraph, Array, NodeFeatures, leading_directions
 
-Matrix: TypeAlias = Any  # dense, or sparse by rows
+type Matrix = Any  # dense, or sparse by rows
 
 RANK = 64  # principal components of the features
 NARROW = 400  # dense columns, up to which the components are exact and twice as many

@@ -23,7 +23,7 @@ NODE_CHANNELS = 17
 
 def gather(
     given: AffinityGraph, seeds: Seeds, solve: Solve, features: NodeFeatures | None
-) -> "Evidence | None":
+) -> Evidence | None:
     """The network's inputs, or None if there is nothing for it to decide."""
     followed = tempered(given)
     descriptions = describe(given, followed.graph, features)

@@ -1,9 +1,9 @@
 """What the network is given. The rule and the training each supply these in their own arrays."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
-Tensor: TypeAlias = Any  # an array of NumPy, CuPy or PyTorch
+type Tensor = Any  # an array of NumPy, CuPy or PyTorch
 
 
 class Size(NamedTuple):
