@@ -93,11 +93,9 @@ words = st.sampled_from(ODD_NAMES) | st.text("a1'\"&<\\,;[]", min_size=1, max_si
 @pytest.mark.parametrize("suffix", SAVE)
 @given(data=st.data())
 def test_what_networkx_writes_is_the_same_graph_or_refused(tmp_path, suffix, data):
-    # NetworkX escapes nothing in these two, so such names are lost before they are in the file.
-    has_lines = suffix in ("net", "adjlist")
-    usable = words.filter(lambda name: not name.startswith('"')) if has_lines else names
-    if suffix == "adjlist":
-        usable = usable.filter(lambda name: " " not in name)
+    usable = words if suffix == "net" else names
+    if suffix == "adjlist":  # NetworkX quotes nothing there, so such names never reach the file
+        usable = words.filter(lambda name: " " not in name and not name.startswith('"'))
     G = data.draw(graphs(usable, st.just({})))
     SAVE[suffix](G, path := tmp_path / f"a.{suffix}")
     try:

@@ -112,6 +112,7 @@ READ = [
     ("net", "*Vertices 3 1\n*Matrix\n4 5\n", {"12": 4, "13": 5}),
     ("net", "*vertices 2\n0 O'Brien 0.0 0.0 ellipse\n1 a\\b\n*edges\n0 1 1.0", {"O'Briena\\b": 1}),
     ("net", '*Vertices 3\n2 "a &#34;b&#34;"\n*Edges\n2 3\n', {'3a "b"': 1}),
+    ("net", '*Vertices 2\n1 "a\\" \\\\"\n2 "c:\\"\n*Edges\n1 2\n', {'a" \\c:\\': 1}),
     ("net", '*Vertices 2\n1 "" 0.1 0.2\n2 " "\n*Edges\n1 2\n', {"12": 1}),
     ("json", node_link("abc", [(0, 2), (0, 2)]), {"ac": 2}),
     ("json", node_link([1, 2, 3], [(0, 2)]), {"13": 1}),
@@ -218,12 +219,13 @@ def test_gexf_s_filler_is_no_label(tmp_path):
     assert classify(read_graph(path)).classes == ["a", "b"]
 
 
-def test_gexf_values_need_not_be_of_the_type_that_networkx_declares(tmp_path):
-    G = nx.path_graph(4)
-    values = [True, 2.5, "x", 3]
-    nx.set_node_attributes(G, dict(enumerate(values)), "mixed")
-    nx.write_gexf(G, path := tmp_path / "a.gexf")
-    assert [value for _, value in read_graph(path).nodes(data="mixed")] == values
+def test_gexf_values_need_not_be_of_the_declared_type(read):
+    """Before its version 3.7, NetworkX declared the type of the first value."""
+    key = '<attribute id="0" title="mixed" type="boolean"/>'
+    node = '<node id="{}"><attvalues><attvalue for="0" value="{}"/></attvalues></node>'
+    nodes = "".join(map(node.format, "abcd", ["true", "2.5", "x", "3"], strict=True))
+    G = read("gexf", gexf(AB, nodes, f'<attributes class="node">{key}</attributes>'))
+    assert [value for _, value in G.nodes(data="mixed")] == [True, 2.5, "x", 3]
 
 
 def test_gexf_classes_that_are_named_like_nodes(tmp_path):

@@ -16,15 +16,22 @@ from graphssl.files.source import Source
 Row = tuple[int, list[str]]  # a line's number, and its words
 SECTIONS = "*edges", "*arcs", "*edgeslist", "*arcslist", "*matrix"
 DRAWING = "ellipse", "box", "diamond", "triangle", "cross", "empty", "ic", "bc", "x_fact", "y_fact"
+ESCAPE = r'\\[\\"]'  # a backslash or a quote in a name, as NetworkX writes it
 _is_number = re.compile(NUMBER).fullmatch
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
-    """Without empty rows. Quotes hold a word together."""
+def _rows(text: str, separator: str, escapes: bool = False) -> Iterator[Row]:
+    """Without empty rows. Quotes hold a word together, and may have `escapes` between them."""
     gap = r" \t" if separator == " " else re.escape(separator)
-    word = re.compile(rf' *"(.*?)" *?(?=[{gap}]|$)|([^{gap}]+)')
+    character = rf"(?:{ESCAPE}|.)" if escapes else "."
+    word = re.compile(rf' *"({character}*?)" *?(?=[{gap}]|$)|([^{gap}]+)')
+
+    def unescaped(quoted: str) -> str:
+        return re.sub(ESCAPE, lambda escape: escape[0][1], quoted) if escapes else quoted
+
     for number, line in enumerate(text.split("\n"), 1):
-        words = [quoted or bare.strip() for quoted, bare in word.findall(line)]
+        found = word.findall(line)
+        words = [unescaped(quoted) if quoted else bare.strip() for quoted, bare in found]
         if any(words):
             yield number, list(filter(None, words))
 
@@ -33,7 +40,7 @@ def read_pajek(source: Source) -> Contents:
     sections: list[tuple[list[str], list[Row]]] = []
     text = re.sub(r"(?m)^[ \t]*%.*", "", source.text())
     text = re.sub(r'(?m)^ *(\d+)[ \t]+" *"(?!\S)', r"\1 \1", text)  # a blank name is the number
-    for number, words in _rows(text, " "):
+    for number, words in _rows(text, " ", escapes=True):
         title = words[0].lower()
         if title in (SECTIONS if sections else ["*vertices"]):
             sections.append(([title, *words[1:]], []))
