@@ -22,7 +22,7 @@ from graphssl.distributed.edges import read_parts
 from graphssl.distributed.graph import BandedGraph
 from graphssl.distributed.results import result_frame, summarise
 from graphssl.distributed.solver import solve_bands
-from graphssl.files.edges import Asked
+from graphssl.files.edge_columns import Asked
 from graphssl.files.names import checked_names, find_nodes, identity, other_spellings
 from graphssl.files.source import Dialect, Source
 from graphssl.inference.labelling import warn_unreached

@@ -17,15 +17,8 @@ from pyarrow.dataset import dataset
 
 from graphssl._utils.arrays import Array
 from graphssl._utils.errors import InputError, listing
-from graphssl.files.edges import (
-    Asked,
-    check_ends,
-    describe,
-    edge_columns,
-    edges_of,
-    open_edges,
-    without_dicts,
-)
+from graphssl.files.edge_columns import Asked, describe, edge_columns
+from graphssl.files.edges import check_ends, edges_of, open_edges, without_dicts
 from graphssl.files.formats import READABLE
 from graphssl.files.headers import end_columns, plain
 from graphssl.files.layout import Layout, NoRows
@@ -187,7 +180,7 @@ class _Excerpt(Source):
             cause, line, f"after byte {self.start:,}, {unit}" if self.start else unit
         )
 
-    def bytes(self) -> bytes:
+    def read(self, swelling: int = 0) -> bytes:
         with self.parsing("text"), self.open() as file:
             if self.start:
                 file.seek(self.start - 1)

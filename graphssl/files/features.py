@@ -12,11 +12,11 @@ from scipy.sparse import issparse
 
 from graphssl._utils.errors import listing
 from graphssl._utils.scalars import MISSING
-from graphssl._utils.tables import to_numpy
-from graphssl.files.headers import LABELS, NODES, for_points
+from graphssl._utils.tables import is_numeric, to_numpy
+from graphssl.files.headers import NODES, PointRules
 from graphssl.files.matrices import MATRICES, read_matrix, row_names
-from graphssl.files.names import find_nodes
-from graphssl.files.nodes import UNJOINED, Nodes, NodeTable
+from graphssl.files.names import Nodes, find_nodes, nodes_of
+from graphssl.files.nodes import UNJOINED, NodeTable
 from graphssl.files.numbers import decimal_mark, no_number, numbers
 from graphssl.files.source import AnyPath, Dialect, Source
 from graphssl.files.table import Table
@@ -63,10 +63,9 @@ def read_points(
         return Points(X.tocsr() if issparse(X) else X, row_names(source, X.shape[0]), None)
     rows = FeatureTable(source, None, node_column, label, text_columns)
     X, nodes = rows.points(), rows.distinct()
-    unlabelled = label is None and (rows.label is None or not any(rows.table.texts(rows.label)))
-    return Points(
-        X, nodes, None if unlabelled else rows.labels(nodes, label or rows.label, unlabeled)
-    )
+    if label is None and (rows.label is None or not any(rows.table.texts(rows.label))):
+        return Points(X, nodes, None)
+    return Points(X, nodes, rows.labels(nodes, label or rows.label, unlabeled))
 
 
 def read_features(
@@ -86,9 +85,9 @@ def read_features(
         nodes: The graph's, or the graph.
         column: Read only this column.
     """
-    source, nodes = Source.of(path, dialect), getattr(nodes, "nodes", nodes)
+    source, nodes = Source.of(path, dialect), nodes_of(nodes)
     if column is not None:
-        rows = NodeTable.read(source, nodes, node_column, optional=False)
+        rows = NodeTable.read(source, nodes, node_column)
         return features_of(rows, [rows.table.named(column)], nodes)
     if source.suffix not in MATRICES:
         return FeatureTable(source, nodes, node_column, None).of_nodes(nodes)
@@ -118,32 +117,40 @@ class FeatureTable(NodeTable):
         optional: Collection[str | None] = (),
         as_written: bool = False,
     ) -> None:
-        table = Table.open(source, for_points(nodes, node_column, label))
+        table = Table.open(source, PointRules(node_column, label, nodes=nodes))
 
-        def column(name: str | None) -> int | None:
+        def given(name: str | None) -> int | None:
             if name is None:
                 return None
             return table.lookup(name) if name in optional else table.named(name)
 
-        self.label = column(label)
-        self.label = table.find([*LABELS[:2], "target"]) if self.label is None else self.label
+        self.label, key = given(label), given(node_column)
+        if self.label is None:
+            self.label = table.find(["label", "class", "target"])
+        chosen = key is not None
+        if not chosen:
+            key = table.find([*NODES, ""])
         self.texts = set(map(table.named, text_columns))
-        unlabelled = [j for j in range(table.width) if j != self.label]
-        naming = [j for j in unlabelled if table.names and NAMING(table.names[j].casefold())]
-        key = column(node_column)
-        chosen, key = key is not None, table.find([*NODES, ""]) if key is None else key
-        plain = set(unlabelled) - {0, key, *naming, *self.texts}
-        quick = not (as_written or source.dialect.decimal == "," or table.layout.delimiter == ";")
-        table.load({j: pa.float64() for j in plain if quick and table.layout.numeric(j)})
-        if key is None and len(unlabelled) > 1:
-            candidates = (j for j in [*naming, 0] if j != self.label and j not in self.texts)
-            key = next((j for j in candidates if _holds_names(table, j, j in naming, nodes)), None)
+        others = [j for j in range(table.width) if j != self.label]
+        ids = [j for j in others if table.names and NAMING(table.names[j].casefold())]
+        ids = [j for j in ids if j not in self.texts]
+
+        # Arrow reads numbers far sooner, but only with a decimal point. Column 0 may hold names.
+        may_have_commas = source.dialect.decimal == "," or table.layout.delimiter == ";"
+        measures = set(others) - {0, key, *ids, *self.texts}
+        if as_written or may_have_commas:
+            measures.clear()
+        table.load(dict.fromkeys(filter(table.layout.numeric, measures), pa.float64()))
+        if key is None and len(others) > 1:
+            candidates = [j for j in [*ids, 0] if j != self.label and j not in self.texts]
+            key = next((j for j in candidates if _holds_names(table, j, j in ids, nodes)), None)
         super().__init__(table, key, chosen)
+
         if TOTAL(self.names[-1]) and source.dialect.names != "exact":
             raise table.error("this may be a row of totals. Delete it, or give --names exact.", -1)
-        self.which = [j for j in unlabelled if j != key and (j not in naming or j in self.texts)]
-        if unused := set(naming) - {key} - self.texts:
+        if unused := set(ids) - {key}:
             source.note(f"{table.titles(unused)} left out, as ids")
+        self.which = [j for j in others if j != key and j not in ids]
         if not self.which:
             raise source.error("it has no column of features.")
 
@@ -151,8 +158,7 @@ class FeatureTable(NodeTable):
         return typed(self.table, self.which, self.texts)
 
     def of_nodes(self, nodes: Nodes, ignore_unknown: bool = False) -> Any:
-        found = zip(self.names, self.find(nodes), strict=True)
-        others, source = {name for name, node in found if node is None}, self.table.source
+        source, others = self.table.source, self.strangers(self.find(nodes))
         if others and (self.key is None or not ignore_unknown):
             raise source.error(f"the graph lacks the nodes {listing(others)}. {UNJOINED}")
         if others:
@@ -162,14 +168,14 @@ class FeatureTable(NodeTable):
 
 def _holds_names(table: Table, j: int, titled: bool, nodes: Nodes | None) -> bool:
     """Whether a column names the rows, and is no category or free text."""
-    cells = [row[j] for row in table.layout.sample]
+    cells, numeric = table.layout.column(j), table.layout.numeric(j)
     if nodes and table.width == 2 and not table.layout.numeric(1):
         return True  # node and text
-    if nodes and not table.layout.numeric(j) and any(find_nodes(cells, nodes)):
+    are_nodes = [node is not None for node in find_nodes(cells, nodes or ())]
+    if any(are_nodes) and not numeric:
         return True
-    short = np.median([cell.count(" ") for cell in cells]) < 5
-    titled = titled or bool(nodes and None not in find_nodes(cells, nodes))
-    if not titled and (table.layout.numeric(j) or not short):
+    is_prose = np.median([cell.count(" ") for cell in cells]) >= 5
+    if (numeric or is_prose) and not (titled or all(are_nodes)):
         return False
     return len(table.strings(j).unique()) > (1 - STRAY) * len(table.lines)
 
@@ -205,32 +211,39 @@ def typed(table: Table, which: list[int], texts: Collection[int]) -> Any:
     used = table.titles(which) if len(which) <= 20 else f"{len(which):,} columns"
     table.source.note(f"features in {used}")
     mark = decimal_mark(table, [j for j in which if j not in texts and table.layout.numeric(j)])
-    columns = [_typed(table, j, None if j in texts else mark) for j in which]
+    columns = [_categories(table, j) if j in texts else _typed(table, j, mark) for j in which]
     if all(isinstance(column, np.ndarray) for column in columns):
         return np.array(columns).T
     return pa.table(columns, list(map(table.title, which)))
 
 
-def _typed(table: Table, j: int, mark: str | None) -> Any:
-    """A column as numbers, flags, dates or text. With no decimal mark, it is categories."""
-    kind = table.columns[j].type
-    numeric = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
-    if mark and not (numeric or table.is_text(j)):
-        return table.columns[j]
-    values = numbers(table, j, mark) if mark else np.full(len(table.lines), np.nan)
-    if (finite := np.isfinite(values)).all():
+def _categories(table: Table, j: int) -> Any:
+    """Coded, by which `from_points` knows that they are categories."""
+    return _with_nulls(table.strings(j)).dictionary_encode()
+
+
+def _with_nulls(cells: Any) -> Any:
+    return pc.if_else(pc.is_in(cells, pa.array(["", *MISSING])), None, cells)
+
+
+def _typed(table: Table, j: int, mark: str) -> Any:
+    """A column as numbers, flags, dates or text."""
+    stored = table.columns[j]
+    numeric = is_numeric(stored.type) and stored.type != pa.bool_()
+    if not (numeric or table.is_text(j)):
+        return stored
+    values = numbers(table, j, mark)
+    finite = np.isfinite(values)
+    if finite.all():
         return values
-    cells = table.columns[j].cast(pa.string()) if numeric else table.strings(j)
-    missing = to_numpy(pc.is_in(cells, pa.array([None, "", *MISSING])))
-    wrong = ~(finite | missing)
-    if mark and not wrong.any():
-        return pa.array(values, mask=missing)
-    if mark and (numeric or wrong.sum() <= min(max(1, STRAY * len(values)), finite.sum())):
+    cells = _with_nulls(stored.cast(pa.string()))
+    words = ~(finite | to_numpy(cells.is_null()))
+    if not words.any():
+        return pa.array(values, mask=~finite)
+    are_stray = words.sum() <= min(max(1, STRAY * len(values)), finite.sum())
+    if numeric or are_stray:
         advice = f" If the column is text, give --text-column {table.title(j)!r}."
-        raise no_number(table, j, int(wrong.argmax()), advice)
-    cells = pc.if_else(missing, None, cells)
-    if not mark:
-        return cells.dictionary_encode()  # which says that they are categories
+        raise no_number(table, j, int(words.argmax()), advice)
     for kind in (pa.bool_(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
         with suppress(pa.ArrowInvalid):
             return cells.cast(kind)

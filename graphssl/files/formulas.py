@@ -5,7 +5,8 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+from graphssl.files.records import NUMBER
+
 FORMULA = r"'*( *[=+\-@]|[\t\r])"
 _runs = re.compile(rf"(?!{NUMBER}\Z){FORMULA}").match
 

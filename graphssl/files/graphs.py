@@ -5,7 +5,8 @@ from typing import Any
 
 from graphssl._utils.options import check_flag
 from graphssl.files.adjacency import matrix_graph
-from graphssl.files.edges import Asked, edge_list_graph, load_edges, renamed
+from graphssl.files.edge_columns import Asked
+from graphssl.files.edges import edge_list_graph, load_edges, renamed
 from graphssl.files.formats import READABLE, read_format
 from graphssl.files.source import AnyPath, Dialect, Source
 

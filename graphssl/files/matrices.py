@@ -1,7 +1,6 @@
 """Matrix Market, .npy and .npz. Nothing is unpickled."""
 
 import re
-import warnings
 from io import BytesIO
 from typing import Any
 
@@ -10,11 +9,12 @@ from scipy import sparse
 lazy from scipy.io import mminfo, mmread
 
 from graphssl._utils.errors import listing
-from graphssl.files.source import Source
+from graphssl.files.records import is_whole_match, matches, strings
+from graphssl.files.source import Source, with_line_feeds
 
 MARKET = ".mtx", ".mm"
 MATRICES = *MARKET, ".npy", ".npz"
-INTEGER, REAL = r"-?[0-9]++(?:\.0*+)?+", r"-?[0-9]*+\.?+[0-9]*+(?:[eE][+-]?[0-9]++)?+"
+INTEGER, REAL = r"-?[0-9]+(?:\.0*)?", r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 VALUES = {"pattern": [], "integer": [INTEGER], "unsigned-integer": [INTEGER], "complex": [REAL] * 2}
 
 
@@ -35,7 +35,8 @@ def read_matrix(source: Source, key: str) -> Any:
             if "format" in arrays:
                 source.require(200 * arrays["shape"].max())
                 M = sparse.load_npz(source.path)
-                getattr(M, "check_format", bool)(True)  # or wild indices would be followed
+                if hasattr(M, "check_format"):  # or wild indices would be followed
+                    M.check_format(full_check=True)
                 return M
             if key not in arrays and len(arrays) != 1:
                 raise source.error(f"none of its arrays is named {key!r}: {listing(arrays)}.")
@@ -43,22 +44,24 @@ def read_matrix(source: Source, key: str) -> Any:
 
 
 def _read_market(source: Source) -> Any:
-    text = source.text().rstrip() + "\n"
-    rows, columns, entries, layout, field, symmetry = mminfo(BytesIO(text.encode()))
+    text = with_line_feeds(source.utf8())
+    rows, columns, entries, layout, field, symmetry = mminfo(BytesIO(text))
     source.require(64 * entries + 200 * max(rows, columns))
-    header = re.split(r"(?m)(^[ \t]*[0-9].*\n)", text, maxsplit=1)  # the sizes end it
-    body = header.pop().replace("D", "E").replace("d", "e")  # Fortran's exponents
+    sizes = re.search(rb"(?m)^[ \t]*[0-9].*\n?", text)  # the header's last line
+    assert sizes
+    header, body = text[: sizes.end()], text[sizes.end() :]
+    body = body.replace(b"D", b"E").replace(b"d", b"e")  # Fortran's exponents
 
     # SciPy reads a number up to the first character that does not fit, and drops the line's rest.
-    indices = ["[0-9]++"] * 2 if layout == "coordinate" else []
-    entry = r"[ \t]++".join(indices + VALUES.get(field, [REAL]))
-    if wrong := re.search(rf"\n(?![ \t]*+(?:{entry}[ \t]*+)?$)(.*)", "\n" + body, re.MULTILINE):
-        line = header[0].count("\n") + body.count("\n", 0, wrong.start()) + 2
-        raise source.error(f"{wrong[1]!r} does not fit the header, '{layout} {field}'.", line)
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        M = mmread(
-            BytesIO("".join([*header, body]).encode())
-        )  # a matrix or an array, by SciPy's version
+    indices = ["[0-9]+"] * 2 if layout == "coordinate" else []
+    entry = r"[ \t]+".join(indices + VALUES.get(field, [REAL]))
+    line = rf"[ \t]*(?:{entry}[ \t]*)?"
+    if not is_whole_match(body, rf"(?:{line}\n)*{line}"):
+        lines = strings(body.split(b"\n"))
+        k = int(matches(lines, f"^{line}$").argmin())
+        cause = f"{lines[k].as_py()!r} does not fit the header, '{layout} {field}'."
+        raise source.error(cause, header.count(b"\n") + k + 1)
+    M = mmread(BytesIO(b"".join([header, body, b"\n"])), spmatrix=False)
 
     if symmetry != "general" and sparse.issparse(M) and M.tocsr().nnz < M.nnz:
         raise source.error("it lists an entry twice. If it has both triangles, head it 'general'.")
@@ -69,5 +72,5 @@ def _read_market(source: Source) -> Any:
 
 def row_names(source: Source, count: int) -> list[str]:
     """Matrix Market numbers its rows from 1."""
-    first = int(source.suffix in MARKET)
+    first = 1 if source.suffix in MARKET else 0
     return list(map(str, range(first, first + count)))

@@ -13,7 +13,8 @@ from graphssl.files.source import Source
 NO_LABEL = {"-1", *map(str.casefold, MISSING)}
 # A whole number that has been a float: pandas writes 7.0, and R writes 1e+05.
 _was_float = re.compile(r"-?(0|[1-9][0-9]*)\.0+|-?[1-9](\.[0-9]+)?[eE]\+[0-9][0-9]").fullmatch
-EITHER = "Give --names merged if they are one, or --names exact if they are two."
+
+type Nodes = Collection[Hashable]
 
 
 class TwoSided(FrozenList):
@@ -22,6 +23,12 @@ class TwoSided(FrozenList):
     def __init__(self, nodes: Iterable[Hashable], sides: Iterable[str]) -> None:
         super().__init__(nodes)
         self.sides = list(sides)
+
+
+def nodes_of(graph: Any) -> Any:
+    """A graph's nodes, or the nodes themselves. An array becomes a list."""
+    nodes = getattr(graph, "nodes", graph)
+    return nodes.tolist() if hasattr(nodes, "tolist") else nodes
 
 
 def identity(name: object) -> str:
@@ -39,21 +46,48 @@ def checked_names(source: Source, names: list[str], what: str = "nodes") -> list
     """
     if source.dialect.names == "merged":
         return list(map(identity, names))
-    if source.dialect.names is None and (others := other_spellings(names)):
-        present = set(names)
-        for name, other in others.items():
-            if other in present:
-                raise source.error(f"{other!a} and {name!a} may be the same. {EITHER}")
-            present.add(other)
-    if source.dialect.names is None and " # " in "\0".join(names):
-        present = set(names)
-        for name in (name for name in names if " # " in name and name.split(" # ")[0] in present):
+    if source.dialect.names is None:
+        _refuse_two_spellings(source, names)
+        _refuse_comments(source, names)
+    _warn_of_twins(source, names, what)
+    return names
+
+
+def _refuse_two_spellings(source: Source, names: list[str]) -> None:
+    others = other_spellings(names)
+    present = set(names) if others else set()
+    for name, other in others.items():
+        if other in present:
+            raise source.error(
+                f"{other!a} and {name!a} may be the same. Give --names merged if they are one, or "
+                "--names exact if they are two."
+            )
+        present.add(other)
+
+
+def _refuse_comments(source: Source, names: list[str]) -> None:
+    """`bo # new` may be the name bo, if that is one, and a comment."""
+    commented = [name for name in names if " # " in name]
+    present = set(names) if commented else set()
+    for name in commented:
+        if name.partition(" # ")[0] in present:
             raise source.error(
                 f"{name!r} may end in a comment. Put a comment on a line of its own, or give "
                 "--names exact."
             )
-    source.warn_of_twins(names, what)
-    return names
+
+
+def _warn_of_twins(source: Source, names: list[str], what: str) -> None:
+    """Names that differ only in case, or in the width of a letter, stay different."""
+    text = "\0".join(names)  # one call for all, as there may be millions
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    if folded == text:
+        return
+    first: dict[str, str] = {}
+    for name, key in zip(names, folded.split("\0"), strict=False):
+        if (twin := first.setdefault(key, name)) != name:
+            source.warn(f"{twin!r} and {name!r} look alike, and are read as different {what}.")
+            return
 
 
 def other_spellings(names: Collection[str]) -> dict[str, str]:
@@ -64,7 +98,7 @@ def other_spellings(names: Collection[str]) -> dict[str, str]:
     return {name: other for name in names if (other := identity(name)) != name}
 
 
-def find_nodes(names: Iterable[str], nodes: Collection[Hashable]) -> list[Any]:
+def find_nodes(names: Iterable[str], nodes: Nodes) -> list[Any]:
     """The node that each name stands for, or None: the one written so, or else of its identity."""
     written = dict(zip(map(str, nodes), nodes, strict=True))
     names = list(names)
@@ -92,12 +126,17 @@ def real_labels(
             f"the label {doubtful[0]} often means none. Give --unlabeled={doubtful[0]} if it does "
             "here, or --unlabeled= if it is a class (in Python, unlabeled=)."
         )
-    spelling = {label: label for label in classes}
-    if source.dialect.names is None:  # the coding of an accent cannot be seen, or meant
-        first: dict[str, Any] = {}
-        for label in (label for label in classes if isinstance(label, str)):
-            spelling[label] = first.setdefault(unicodedata.normalize("NFC", label), label)
-    texts = [label for label in dict.fromkeys(spelling.values()) if isinstance(label, str)]
-    checked = dict(zip(texts, checked_names(source, texts, "classes"), strict=True))
-    spelling = {label: checked.get(text, text) for label, text in spelling.items()}
-    return {node: spelling[label] for node, label in labels.items() if label in spelling}
+    spelt = _spellings(source, [label for label in classes if isinstance(label, str)])
+    return {node: spelt.get(label, label) for node, label in labels.items() if label in classes}
+
+
+def _spellings(source: Source, classes: list[str]) -> dict[str, str]:
+    """How each class is to be spelt. The coding of an accent cannot be seen, so the first wins."""
+    first: dict[str, str] = {}
+    unified = {}
+    for name in classes:
+        key = name if source.dialect.names else unicodedata.normalize("NFC", name)
+        unified[name] = first.setdefault(key, name)
+    distinct = list(first.values())
+    checked = dict(zip(distinct, checked_names(source, distinct, "classes"), strict=True))
+    return {name: checked[unified[name]] for name in classes}

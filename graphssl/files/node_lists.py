@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from graphssl.files.headers import LABELS
-from graphssl.files.nodes import Nodes, NodeTable
+from graphssl.files.headers import LABELS, WEIGHTS
+from graphssl.files.names import Nodes, find_nodes
+from graphssl.files.nodes import NodeTable
 from graphssl.files.numbers import decimal_mark, no_number, numbers
 
 
@@ -14,6 +15,7 @@ def listed(rows: NodeTable, nodes: Nodes, ignore_unknown: bool) -> dict[Any, flo
     table, found = rows.table, rows.find(nodes)
     rows.filled()
     _check_of_one_kind(rows)
+    _check_one_a_row(rows, nodes)
     rows.warn_of_doubtful_header()
     unknown = [row for row, node in enumerate(found) if node is None]
     if len(unknown) == len(found):
@@ -26,7 +28,7 @@ def listed(rows: NodeTable, nodes: Nodes, ignore_unknown: bool) -> dict[Any, flo
         )
     if unknown:
         table.source.note(f"{len(unknown):,} left out, as they are not in the graph")
-    column = table.find(["weight", "weights"])
+    column = table.find(WEIGHTS)
     given = {} if column is None else weights(rows, nodes, column)
     return {node: given.get(node, 1.0) for node in found if node is not None}
 
@@ -59,3 +61,17 @@ def _check_of_one_kind(rows: NodeTable) -> None:
                 f"its rows differ in column {table.title(j)!r}, and every node that it lists would "
                 "count alike. Keep only the rows of one kind, or name a column of weights weight."
             )
+
+
+def _check_one_a_row(rows: NodeTable, nodes: Nodes) -> None:
+    """Only the first of a row's nodes would count. In a single row, 7,1 may be two of them."""
+    table = rows.table
+    if table.names or not rows.others:
+        return
+    cells = table.texts(rows.others[0])
+    is_one_label = len(cells) > 1 and len(set(cells)) == 1
+    if not is_one_label and any(node is not None for node in find_nodes(cells, nodes)):
+        raise table.source.error(
+            "a row has several nodes. Put each on a line of its own, or add a header such as "
+            "node,label."
+        )

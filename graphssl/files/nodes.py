@@ -1,18 +1,17 @@
 """Tables with one row a node: labels and other attributes."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
 from graphssl._utils.errors import InputError, listing
-from graphssl.files.headers import LABELS, NODES, for_nodes, plain
+from graphssl.files.headers import LABELS, NODES, NodeRules, plain
 from graphssl.files.matrices import MATRICES
-from graphssl.files.names import TwoSided, find_nodes, real_labels
+from graphssl.files.names import Nodes, TwoSided, find_nodes, nodes_of, real_labels
 from graphssl.files.source import AnyPath, Dialect, Source
 from graphssl.files.table import Table
 from graphssl.labels.reading import are_names
 
-Nodes = Collection[Hashable]
 RESULT = ["node", "label", "confidence"]  # how the header of a result begins
 OTHER_COLUMN = "If another column names the nodes, give --node-column."
 UNJOINED = "To add nodes that are on no edge, give --nodes (in Python, read_graph's nodes=)."
@@ -54,7 +53,7 @@ def read_labels(
     for name, choice in ("unknown", unknown), ("conflicts", conflicts):
         if choice not in ("error", "ignore"):
             raise InputError(f"{name} must be 'error' or 'ignore', not {choice!r}.")
-    nodes = getattr(nodes, "nodes", nodes)
+    nodes = nodes_of(nodes)
     rows = NodeTable.read(Source(path, dialect), nodes, node_column, column)
     return rows.labels(nodes, column, unlabeled, unknown == "ignore", conflicts == "ignore")
 
@@ -84,16 +83,12 @@ class NodeTable:
         """The `node_column` is `optional` if it was meant for another file."""
         if source.suffix in MATRICES:
             raise source.error("this must be a table with a column of nodes, not an array.")
-        table = Table.open(source, for_nodes(nodes, node_column, label)).load()
-        key = node_column and (table.lookup if optional else table.named)(node_column)
-        if isinstance(key, int):
-            return NodeTable(table, key, chosen=True)
-        if (key := table.find(NODES)) is None:
-            j = table.find(LABELS) if label is None else table.lookup(label)
-            key, *rest = [k for k in range(table.width) if k != j] or [0]
-            if table.find([""]) == key and len(rest) > (j is None):
-                key = _index_or_next(table, rest[0], nodes)
-        return NodeTable(table, key, chosen=False)
+        table = Table.open(source, NodeRules(node_column, label, nodes=nodes)).load()
+        if node_column:
+            key = table.lookup(node_column) if optional else table.named(node_column)
+            if key is not None:
+                return NodeTable(table, key, chosen=True)
+        return NodeTable(table, _node_column(table, label, nodes), chosen=False)
 
     def filled(self) -> list[str]:
         """The names, where each row must have one."""
@@ -103,10 +98,11 @@ class NodeTable:
 
     def distinct(self) -> list[str]:
         """The names, where each row must have one of its own."""
-        if len(set(self.filled())) < len(self.names):
-            first = {name: row for row, name in reversed(list(enumerate(self.names)))}
-            row = next(row for row, name in enumerate(self.names) if first[name] < row)
-            raise self.table.error(f"{self.names[row]!r} is listed twice. {OTHER_COLUMN}", row)
+        seen = set()
+        for row, name in enumerate(self.filled()):
+            if name in seen:
+                raise self.table.error(f"{name!r} is listed twice. {OTHER_COLUMN}", row)
+            seen.add(name)
         return self.names
 
     def attributes(self, nodes: list[Any]) -> dict[Any, dict[str, str]]:
@@ -137,12 +133,13 @@ class NodeTable:
     def find(self, nodes: Nodes) -> list[Any]:
         """Each row's node, or None. It is an error if another column names more of them."""
         found = find_nodes(self.full_names(nodes), nodes)
-        count = len(set(found) - {None})
-        if self.chosen or self.key is None or None not in found or count == len(nodes):
+        count = _count(found)
+        is_complete = None not in found or count == len(nodes)
+        if self.chosen or self.key is None or is_complete or len(self.others) < 2:
             return found
-        for j in self.others if len(self.others) > 1 else ():
+        for j in self.others:
             names = self.table.texts(j)
-            if len(set(names)) == len(names) and count < len({*find_nodes(names, nodes)} - {None}):
+            if len(set(names)) == len(names) and _count(find_nodes(names, nodes)) > count:
                 raise self.table.source.error(
                     f"more of the graph's nodes are in the column {self.table.title(j)!r} than in "
                     f"{self.table.title(self.key)!r}. Say which names them, with --node-column."
@@ -160,38 +157,50 @@ class NodeTable:
     ) -> dict[Any, str]:
         """`column` is the user's name for it, or its position."""
         table, source = self.table, self.table.source
-        table.note_roles(label=(j := self.label_column(column)))
+        j = self.label_column(column)
+        table.note_roles(label=j)
         if (table.names or [])[:3] == RESULT and not unlabeled:  # what we wrote means what it says
             source.dialect, unlabeled = replace(source.dialect, names="exact"), ""
         by_row = real_labels(source, dict(enumerate(table.texts(j))), unlabeled)
         found = [name or None for name in self.names] if nodes is None else self.find(nodes)
-
         labels = self._agreed(by_row, found, ignore_conflicts)
+
         unknown = [row for row in by_row if found[row] is None]
         if unknown and not ignore_unknown:
-            if unknown[0] == 0 and not table.names:
-                advice = f"If this row is a header, name the columns node and label. {advice}"
-            raise table.error(
-                f"the node {self.names[unknown[0]]!r} is not in the graph. {advice} To leave out "
-                f"such labels, {len(unknown):,} in all, give --ignore-unknown (unknown='ignore').",
-                unknown[0],
-            )
+            raise self._unknown_error(unknown, advice)
         if unknown:
             source.note(f"{len(unknown):,} left out, as their nodes are not in the graph")
-        elif apart := {name for name, node in zip(self.names, found, strict=True) if node is None}:
+        elif apart := self.strangers(found):
             source.warn(f"the graph lacks the unlabelled nodes {listing(apart)}. {advice}")
         if nodes and column is None:
             self.warn_of_doubtful_header()
         if not labels:
-            raise source.error(f"no node{' of the graph' * bool(unknown)} has a label.")
-        doubted = (nodes or table.width > 2) and (not isinstance(column, str) or len(labels) > 20)
-        if doubted and are_names(len(set(labels.values())), len(nodes or self.names)):
+            raise source.error(f"no {'node of the graph' if unknown else 'node'} has a label.")
+
+        # A few labels in a column that the user named may well all differ.
+        is_meant = isinstance(column, str) and len(labels) <= 20
+        can_tell = nodes or table.width > 2
+        class_count = len(set(labels.values()))
+        if can_tell and not is_meant and are_names(class_count, len(nodes or self.names)):
             raise source.error(
                 f"by the column {table.title(j)!r}, nearly every node has a class of its own, so "
                 "it probably holds names. Give --label-attr one of the others: "
                 f"{table.titles(set(self.others) - {j})}."
             )
         return labels
+
+    def strangers(self, found: list[Any]) -> set[str]:
+        """The names for which no node was `found`."""
+        return {name for name, node in zip(self.names, found, strict=True) if node is None}
+
+    def _unknown_error(self, rows: list[int], advice: str) -> InputError:
+        if rows[0] == 0 and not self.table.names:
+            advice = f"If this row is a header, name the columns node and label. {advice}"
+        return self.table.error(
+            f"the node {self.names[rows[0]]!r} is not in the graph. {advice} To leave out such "
+            f"labels, {len(rows):,} in all, give --ignore-unknown (unknown='ignore').",
+            rows[0],
+        )
 
     def warn_of_doubtful_header(self) -> None:
         """It may be a misspelt node's row, if it has no usual name and stands over no numbers."""
@@ -224,7 +233,7 @@ class NodeTable:
         table = self.table
         if column is not None:
             return table.named(column) if isinstance(column, str) else column
-        others = [j for j in self.others if j or not table.names or table.names[0]]
+        others = [j for j in self.others if not (j == 0 and table.has_index)]
         if len(others) > 1 and table.layout.delimiter == " " and not table.names:
             raise table.source.error("rows have over two cells. Quote names that hold spaces.")
         if not others:
@@ -238,12 +247,28 @@ class NodeTable:
         return found
 
 
+def _count(found: list[Any]) -> int:
+    return len(set(found) - {None})
+
+
+def _node_column(table: Table, label: str | None, nodes: Nodes | None) -> int:
+    """The one with a usual name, or else the first that does not hold the labels."""
+    if (named := table.find(NODES)) is not None:
+        return named
+    labels = table.find(LABELS) if label is None else table.lookup(label)
+    first, *rest = [j for j in range(table.width) if j != labels] or [0]
+    spare = rest[:-1] if labels is None else rest  # one column must be left for the labels
+    if first == 0 and table.has_index and spare:
+        return _index_or_next(table, spare[0], nodes)
+    return first
+
+
 def _index_or_next(table: Table, j: int, nodes: Nodes | None) -> int:
     """Which names the nodes: the unnamed index that pandas writes first, or the column j."""
 
     def fits(names: list[str]) -> bool:
         found = names if nodes is None else find_nodes(names, nodes)
-        return len(set(found) - {None}) > 0.9 * len(names)
+        return _count(found) > 0.9 * len(names)
 
     if not fits(table.texts(j)):
         return 0

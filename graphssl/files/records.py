@@ -1,8 +1,10 @@
 """The grammar of delimited text. A record is a line, or several if a quoted cell spans them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,19 +12,32 @@ import pyarrow.compute as pc
 
 from graphssl._utils.arrays import Array
 from graphssl._utils.tables import to_numpy
+from graphssl.files.source import with_line_feeds
 
 # These patterns mean the same to Python and to Arrow.
 QUOTED = r'"[^"]*(?:""[^"]*)*"'
 MARKED = r"[ \t]*[#%]"
 COMMENT = rf"{MARKED}(?:[\s#%=-]|$)"  # whereas "#python" may be a name
-is_number = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?").fullmatch
+HINT = "sep=."  # a first line that tells Excel the delimiter
+NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+CURRENCIES = "$€£¥"
+# A number as a spreadsheet shows it, with either decimal mark and perhaps a unit.
+is_number = re.compile(
+    rf"[+-]?[{CURRENCIES}]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+|\s?[%{CURRENCIES}])?"
+).fullmatch
 
 
-class Record(NamedTuple):
+@dataclass(eq=False)
+class Record:
     text: str
     cells: list[str]  # without the empty ones at the end
     last_line: int
     end: int  # in bytes
+    kind: str = "row"  # until it is found to be "empty", a "comment", a "title" or the "header"
+
+    @property
+    def is_marked(self) -> bool:
+        return bool(re.match(MARKED, self.text))
 
 
 def patterns(delimiter: str) -> tuple[str, str, str]:
@@ -37,16 +52,22 @@ def patterns(delimiter: str) -> tuple[str, str, str]:
 
 
 def cells_of(text: str, delimiter: str) -> list[str]:
+    pad, cell, record = patterns(delimiter)
     if delimiter == " ":
-        cells = re.findall(patterns(" ")[1], text, re.ASCII)
-        cells = cells[: cells.index("#", 1)] if "#" in cells[1:-1] else cells
-    elif '"' in text:
-        pad, cell, _ = patterns(delimiter)
+        cells = re.findall(cell, text, re.ASCII)
+        if "#" in cells[1:-1]:
+            del cells[cells.index("#", 1) :]
+    elif '"' in text and re.fullmatch(record, text):
         cells = re.findall(f"{re.escape(delimiter)}{pad}({cell})", delimiter + text)
     else:
         cells = text.split(delimiter)
-    cells = list(map(str.strip, cells))
-    return [c[1:-1].replace('""', '"').strip() if c[:1] == '"' else c for c in cells]
+    return list(map(_unquoted, cells))
+
+
+def _unquoted(cell: str) -> str:
+    cell = cell.strip()
+    is_quoted = cell.startswith('"') and cell.endswith('"')
+    return cell[1:-1].replace('""', '"').strip() if is_quoted else cell
 
 
 def _scan(data: bytes, start: int, delimiter: str) -> Iterator[re.Match[bytes]]:
@@ -64,17 +85,40 @@ def records(data: bytes, delimiter: str) -> Iterator[Record]:
     line = 0
     for match in _scan(data, 0, delimiter):
         line += _line_count(match[1])
-        cells = cells_of(text := match[1].decode(), delimiter)
+        text = match[1].decode()
+        cells = cells_of(text, delimiter)
         while cells and not cells[-1]:
             cells.pop()
         yield Record(text, cells, line, match.end())
 
 
+def usual_width(rows: list[Record]) -> int:
+    """That of most rows. Up to three cells, any row may fill one that the others leave empty."""
+    rows = [row for row in rows if not row.is_marked] or rows
+    widths = Counter(len(row.cells) for row in rows)
+    commonest = max(widths, key=lambda width: (widths[width], width))
+    return max(width for width in widths if width <= max(commonest, 3))
+
+
+def padded(rows: list[Record], width: int) -> list[list[str]]:
+    return [(row.cells + [""] * width)[:width] for row in rows]
+
+
+def recurs(name: str, data: bytes, row: Record) -> bool:
+    """Whether a name is a cell again below a row. A repeat of the whole row does not count."""
+    if not name:
+        return False
+    word = re.escape(name.replace('"', '""').encode())
+    # The word leads the pattern, since a search for a fixed start is many times quicker.
+    cell = re.compile(rb'%s(?<=[\s,;|"]%s)(?![^\s,;|"])' % (word, word))
+    line, offset = row.text.encode(), len(row.text.partition(name)[0].encode())
+    places = (match.start() for match in cell.finditer(data, row.end - 1))
+    return any(not data.startswith(line, place - offset) for place in places)
+
+
 def all_records(data: bytes, start: int, delimiter: str) -> tuple[Any, Array, Array]:
     """The records from a byte on, the line on which each starts, and which are malformed."""
-    text = data[start:]
-    if b"\r" in text:
-        text = re.sub(rb"\r+\n|\r", b"\n", text.replace(b"\r\n", b"\n"))
+    text = with_line_feeds(data[start:])
     found = pc.split_pattern(strings([text.removesuffix(b"\n")]), "\n").flatten()
     lines, record = np.arange(1, len(found) + 1), f"^{patterns(delimiter)[2]}$"
     if b'"' not in text or matches(found, record).all():
@@ -84,11 +128,18 @@ def all_records(data: bytes, start: int, delimiter: str) -> tuple[Any, Array, Ar
     return found, np.cumsum([1, *map(_line_count, texts[:-1])]), ~matches(found, record)
 
 
-def is_plainly_quoted(text: bytes, delimiter: str) -> bool:
+def is_plainly_quoted(text: Any, delimiter: str) -> bool:
     """Whether quotation marks are only around whole cells of one line, as Arrow expects them."""
     ends = rf"\x{ord(delimiter):02x}\r\n"
     cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"{ends}]*)'
-    return bool(matches(strings([text]), f"^{cell}(?:[{ends}]{cell})*$")[0])
+    return is_whole_match(text, f"{cell}(?:[{ends}]{cell})*")
+
+
+def is_whole_match(text: Any, pattern: str) -> bool:
+    """For the bytes of a whole file, which Arrow matches far sooner than Python does."""
+    ends = pa.py_buffer(np.array([0, len(text)], np.int64))
+    whole = pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(text)])
+    return bool(matches(whole, f"^(?:{pattern})$")[0])
 
 
 def matches(texts: Any, pattern: str) -> Array:

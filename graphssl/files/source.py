@@ -1,15 +1,13 @@
 """A file that is being read: its bytes, its text, and the messages that name it."""
 
-import builtins
 import bz2
 import codecs
 import gzip
 import lzma
 import os
 import re
-import unicodedata
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,9 +43,12 @@ class Dialect:
 
     def __post_init__(self) -> None:
         for name in "header", "comments":
-            check_flag(name, flag := getattr(self, name), optional=True)
-            object.__setattr__(self, name, flag if flag is None else bool(flag))  # not NumPy's
+            if (flag := getattr(self, name)) is not None:
+                check_flag(name, flag, optional=True)
+                object.__setattr__(self, name, bool(flag))  # NumPy's False is not False
         check_count("title_lines", self.title_lines or 0, 0)
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"decimal must be '.' or ',', not {self.decimal!r}.")
         if self.names not in (None, "exact", "merged"):
             raise InputError(f"names must be 'exact' or 'merged', not {self.names!r}.")
         if self.delimiter and (len(self.delimiter.encode()) > 1 or self.delimiter in '"\r\n'):
@@ -56,9 +57,11 @@ class Dialect:
 
 class Source:
     def __init__(self, path: AnyPath, dialect: Dialect | None = None) -> None:
-        sheet = re.fullmatch(r"(?i)(.*\.xls[xm])#(.+)", os.fspath(path))  # book.xlsx#edges
-        self.sheet: str | None = sheet[2] if sheet else None
-        self.path, self.dialect = Path(sheet[1] if sheet else path), dialect or Dialect()
+        self.dialect = dialect or Dialect()
+        self.path = Path(path)
+        self.sheet: str | None = None
+        if found := re.fullmatch(r"(?i)(.*\.xls[xm])#(.+)", os.fspath(path)):  # book.xlsx#edges
+            self.path, self.sheet = Path(found[1]), found[2]
         name = Path(self.path.name.lower())
         self.zipped = name.suffix in COMPRESSED
         self.suffix = Path(name.stem).suffix if self.zipped else name.suffix
@@ -77,32 +80,27 @@ class Source:
         self.notes.append(fact)
 
     def error(self, cause: str, line: int | None = None, unit: str = "line") -> InputError:
-        return InputError(f"{self.path}{'' if line is None else f', {unit} {line}'}: {cause}")
+        place = self.path if line is None else f"{self.path}, {unit} {line}"
+        return InputError(f"{place}: {cause}")
 
     def warn(self, cause: str) -> None:
         warnings.warn(f"{self.path}: {cause}", FileWarning, stacklevel=2)
-
-    def warn_of_twins(self, names: Collection[str], what: str) -> None:
-        """Names that differ only in case, or in how an accent is coded, stay different."""
-        text = "\0".join(names)
-        folded = unicodedata.normalize("NFKC", text).casefold()
-        if folded != text and len(set(keys := folded.split("\0"))) < len(names) == len(keys):
-            first = dict(zip(keys, names, strict=True))
-            a, b = next((a, first[k]) for a, k in zip(names, keys, strict=True) if a != first[k])
-            self.warn(f"{a!r} and {b!r} look alike, and are read as different {what}.")
 
     @contextmanager
     def parsing(self, kind: str) -> Iterator[None]:
         """Other libraries' readers raise anything at all on a broken file."""
         try:
             yield
-        except Exception as error:
-            if isinstance(error, InputError) and str(error).startswith(str(self.path)):
+        except InputError as error:
+            if str(error).startswith(str(self.path)):
                 raise
-            if isinstance(error, InputError) or getattr(error, "strerror", None):
-                raise self.error(getattr(error, "strerror", None) or str(error)) from None
-            cause = f"it has no {error}" if isinstance(error, KeyError) else str(error)
-            raise self.error(f"it cannot be read as {kind}: {cause or repr(error)}") from None
+            raise self.error(str(error)) from None
+        except KeyError as error:
+            raise self.error(f"it cannot be read as {kind}: it has no {error}") from None
+        except Exception as error:
+            if isinstance(error, OSError) and error.strerror:
+                raise self.error(error.strerror) from None
+            raise self.error(f"it cannot be read as {kind}: {str(error) or repr(error)}") from None
 
     def require(self, size: float) -> None:
         advice = "graphssl.distributed takes edge lists of any size, uncompressed or in parts."
@@ -112,22 +110,28 @@ class Source:
     def open(self) -> Any:
         return COMPRESSED.get(self.path.suffix.lower(), open)(self.path, "rb")
 
-    def bytes(self) -> bytes:
-        """A pipe or a compressed file does not tell its size, so that is checked as it grows."""
+    def read(self, swelling: int = SWELLING) -> bytes:
+        """The bytes, if there is room for `swelling` times as many."""
         blocks = []
         with self.parsing("a compressed file"), self.open() as file:
-            self.require(SWELLING * (size := self.path.stat().st_size))
-            while block := file.read(max(size, BLOCK) if self.zipped or not size else size):
+            self.require(swelling * self.path.stat().st_size)
+            if self.path.is_file() and not self.zipped:
+                return bytes(file.read())
+            while block := file.read(BLOCK):  # the size is not known, so it is checked as it grows
                 blocks.append(block)
-                self.require(SWELLING * sum(map(len, blocks)))
+                self.require(swelling * sum(map(len, blocks)))
         return b"".join(blocks)
 
-    def utf8(self) -> builtins.bytes:
-        data = self.bytes()
-        plain = self.dialect.encoding == Dialect.encoding and data.isascii() and b"\0" not in data
-        return data if plain else self._decoded(data).encode()
+    def utf8(self, swelling: int = SWELLING) -> bytes:
+        data = self.read(swelling)
+        if self.dialect.encoding == Dialect.encoding and data.isascii() and b"\0" not in data:
+            return data
+        return self._decoded(data).encode()
 
-    def _decoded(self, data: builtins.bytes) -> str:
+    def text(self, swelling: int = SWELLING) -> str:
+        return with_line_feeds(self.utf8(swelling)).decode()
+
+    def _decoded(self, data: bytes) -> str:
         encoding = self.dialect.encoding
         try:
             text = data.decode(encoding)
@@ -148,7 +152,9 @@ class Source:
             )
         return text.replace("\ufeff", "")  # files that were joined have several byte-order marks
 
-    def text(self) -> str:
-        """With every kind of line end as a line feed."""
-        text = self._decoded(self.bytes())
-        return re.sub(r"\r+\n|\r", "\n", text.replace("\r\n", "\n")) if "\r" in text else text
+
+def with_line_feeds(text: bytes) -> bytes:
+    """In place of every kind of line end."""
+    if b"\r" not in text:
+        return text
+    return re.sub(rb"\r+\n|\r", b"\n", text.replace(b"\r\n", b"\n"))

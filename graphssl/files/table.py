@@ -1,15 +1,16 @@
 """A delimited file, a workbook or Parquet, as named columns. Every reader of tables starts here."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from graphssl._utils.errors import InputError, listing
-from graphssl.files.delimited import parse
-from graphssl.files.headers import Rules, plain
+from graphssl._utils.tables import is_text
+from graphssl.files.delimited import Rows, parse
+from graphssl.files.headers import Rules, counts, plain
 from graphssl.files.layout import SAMPLE, Layout, NoRows, settle
 from graphssl.files.source import Source
 from graphssl.files.stored import PARQUET, WORKBOOKS, as_strings, read_parquet, read_workbook
@@ -32,7 +33,9 @@ class Table:
             return Table.of_arrow(source, read_parquet(source))
         if source.suffix in WORKBOOKS:
             source.dialect = replace(source.dialect, delimiter=",")
-        data = read_workbook(source) if source.suffix in WORKBOOKS else tidy(source.utf8())
+            data = read_workbook(source)
+        else:
+            data = tidy(source.utf8())
         return Table(source, data, settle(source, data, rules))
 
     @staticmethod
@@ -47,16 +50,18 @@ class Table:
         """Read the rows. Columns of text come in their `expected` types, if all of them fit."""
         content, self.content = self.content, None
         if self.layout.delimiter is None:
-            self.columns, self.positions = content.columns, np.arange(len(content))
-            self.lines, account = self.positions + 1, ""
+            positions = np.arange(len(content))
+            rows = Rows(content.columns, positions + 1, positions, Counter())
         else:
             rows = parse(self.source, content, self.layout, expected or {})
-            self.columns, self.lines, self.positions, skipped = rows
-            account = "".join(f", {n:,} {kind} line{'s' * (n > 1)}" for kind, n in skipped.items())
+        self.columns, self.lines, self.positions, skipped = rows
+        self.width = len(self.columns)
         if not len(self.lines):
             raise NoRows(self.source.error("it has no rows."))
-        self.width = len(self.columns)
-        self.source.note(f"{len(self.lines):,} rows{account}")
+        account = [f"{len(self.lines):,} rows"]
+        for kind, count in skipped.items():
+            account.append(f"{count:,} {kind} {'line' if count == 1 else 'lines'}")
+        self.source.note(", ".join(account))
         return self
 
     def error(self, cause: str, row: int) -> InputError:
@@ -76,16 +81,17 @@ class Table:
     def find(self, names: Iterable[str]) -> int | None:
         """The column with the first of these plain names that any has."""
         titles = list(map(plain, self.names or ()))
-        for name in filter(titles.__contains__, names):
+        for name in names:
             if titles.count(name) > 1:
                 raise self.source.error(f"two columns are named {name!r}. Give one by its number.")
-            return titles.index(name)
+            if name in titles:
+                return titles.index(name)
         return None
 
     def lookup(self, name: str) -> int | None:
         """The column that the user asked for, by its name or else its number from 1."""
-        if (self.names or []).count(name) == 1:
-            return (self.names or []).index(name)
+        if self.names and self.names.count(name) == 1:
+            return self.names.index(name)
         if name.isdecimal() and 1 <= int(name) <= self.width:
             return int(name) - 1
         return self.find([plain(name)])
@@ -97,13 +103,18 @@ class Table:
             )
         return found
 
+    @property
+    def has_index(self) -> bool:
+        """Whether the header leaves the first column unnamed, as pandas and R do."""
+        return bool(self.names and not self.names[0])
+
     def counts_rows(self, j: int) -> bool:
         """Whether a column is only the rows' numbers, from 0 or 1."""
-        top = [row[j] for row in self.layout.sample]
-        return len(top) > 1 and top in ([str(k + one) for k in range(len(top))] for one in (0, 1))
+        cells = self.layout.column(j)
+        return len(cells) > 1 and (counts(cells) or counts(cells, 1))
 
     def is_text(self, j: int) -> bool:
-        return self.columns[j].type in (pa.string(), pa.large_string())
+        return is_text(self.columns[j].type)
 
     def strings(self, j: int) -> Any:
         if self.layout.delimiter and self.is_text(j):

@@ -26,6 +26,8 @@ def karate():
         "33\n32\n23\n",
         "gene\r\n33\r\n\r\n32\r\n23\r\n23\r\n",
         "Officers of the club\n\nID;Name\n33;Ann\n32;Bo\n23;Cy\n",
+        "33\n# found later\n32\n23\n",
+        "33,1\n32,1\n23,1\n",
         "33,Ann\n32,Bo\n23,Cy\n",
         "node,label\n33,officer\n32,officer\n23,officer\n",
     ],
@@ -37,6 +39,18 @@ def test_rank_writes_what_the_library_gives(run, text):
     assert found.node.tolist() == expected.top(99)
     assert found["rank"].tolist() == list(range(1, 32))
     np.testing.assert_allclose(found.score, expected.scores[expected.order], rtol=1e-5)
+
+
+@pytest.mark.parametrize("text", ["33,32,23\n", "33 32\n"])
+def test_nodes_side_by_side_are_not_cut_down_to_the_first(run, text):
+    Path("known.txt").write_text(text)
+    assert "a row has several nodes" in run("rank karate.csv --positives known.txt", 1)[1]
+
+
+def test_a_list_of_names_that_hold_spaces(run):
+    Path("friends.csv").write_text("from,to\nAnn Lee,Ann\nAnn,Cy\nCy,Cy Wu\n")
+    Path("known.txt").write_text("Ann Lee\nCy Wu\n")
+    assert set(frame(run("rank friends.csv --positives known.txt")[0]).node) == {"Ann", "Cy"}
 
 
 def test_rank_with_all_its_options(run):

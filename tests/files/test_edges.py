@@ -48,6 +48,13 @@ def test_repeats_add_loops_go_and_a_missing_weight_is_1(save):
         ("year,person,friend\n1999,a,b\n2000,b,c\n", "which columns are the ends"),
         ("source,target,weight\n1,2,0,5\n2,3,1,5\n", "line 2: there are 4 cells"),
         ("a b\nb c\n#todo check\nc a\n", "line 3: '#todo' may start"),
+        ('a,"b\nb,c\nc,d\nd,a\n', "line 1: a quotation mark"),
+        (",a,b\n,b,c\n", "the first column is empty"),
+        (",a,b\na,0,2\nb,2,0\nTotal,2,2\n", "no adjacency matrix"),
+        (",x,y,z\nann,0,1,1\nbo,1,0,1\n", "no adjacency matrix"),
+        (",2,1\n1,3,1\n3,2,4\n", "its first cell is empty"),
+        (",friend,n\nann,bo,1\nbo,cy,2\n", "--source and --target"),
+        ("source,target,weight\na,b,$5\nb,c,5 €\n", "line 3: .* in place of a number"),
         ("1 2 1 1999\n2 3 1 2000\n", "4 columns and no header"),
         ("source,target\na,Zoë\n".encode("cp1252"), "line 2: this is not utf-8"),
         ("source,target\na,b\n".encode("utf-16"), "--encoding"),
@@ -122,6 +129,23 @@ def test_ends_of_one_kind_need_no_option(save, top):
     assert read_graph(save(f"{top}\n1,2\n2,3\n")).nodes == ["1", "2", "3"]
 
 
+@pytest.mark.parametrize("top", ["u,v", "V1,V2", "gene1,gene2", "Protein A,Protein B", "0,1"])
+def test_usual_headers_over_names(save, top):
+    assert read_graph(save(f"{top}\na,b\nb,c\n")).nodes == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("text", ["v1,v2\nv3,v4\n", "user1,item7\nuser2,item9\n"])
+def test_a_first_edge_whose_ends_do_not_come_again(save, text):
+    assert len(read_graph(save(text))) == 4
+
+
+def test_a_stacked_matrix_has_its_ends_in_two_indexes(save):
+    stacked = pd.Series([0.5, 2], [[7, 8], [8, 9]])
+    assert edges_of(read_graph(save(stacked.rename("n").to_csv()), weight=None)) == edges_of(
+        nx.path_graph("789")
+    )
+
+
 def test_a_float_column_of_parquet_names_the_same_nodes(save):
     frame = pd.DataFrame({"source": [1, 10**15], "target": [1e15, 3.0]})
     assert read_graph(save(frame.to_parquet(), "a.parquet")).nodes == ["1", str(10**15), "3"]
@@ -190,3 +214,13 @@ def test_the_memory_check_counts_the_names(save, monkeypatch):
     assert len(read_graph(save("1,2\n" * 1000))) == 2
     with pytest.raises(InputError, match="GB of memory"):
         read_graph(save("".join(f"{k},{k + 1000}\n" for k in range(1000))))
+
+
+def test_the_memory_check_counts_what_parquet_stores_once(save, monkeypatch):
+    frame = pd.DataFrame({"source": ["a" * 1000] * 1000, "target": "b"})
+    path = save(frame.to_parquet(), "a.parquet")
+    assert read_graph(path).weights.max() == 1000
+    monkeypatch.setattr(memory, "ALWAYS_FITS", 0)
+    monkeypatch.setattr(memory, "_free_host_bytes", lambda: 1_000_000)
+    with pytest.raises(InputError, match="GB of memory"):
+        read_graph(path)

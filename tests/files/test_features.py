@@ -87,3 +87,14 @@ def test_a_first_column_of_the_graph_s_ids_names_the_rows(save):
 def test_the_only_column_of_features_names_no_nodes(save):
     X, nodes, _ = read_points(save("text,label\ngood film,a\nbad film,\n"))
     assert (X.to_pydict(), nodes) == ({"text": ["good film", "bad film"]}, ["0", "1"])
+
+
+def test_percentages_and_money_are_numbers(save):
+    for text in 'x,y\n50%,"$1,200.50"\n2.5%,-$3\n', "x;y\n50 %;1.200,50 €\n2,5 %;-3 €\n":
+        assert read_points(save(text)).X.tolist() == [[0.5, 1200.5], [0.025, -3]]
+
+
+def test_a_header_of_years_is_no_point(save):
+    with pytest.raises(InputError, match="a header or a point"):
+        read_points(save("2019,2020,2021\n1.5,2,3\n4,7,5\n"))
+    assert len(read_points(save("10,20,30\n40,50,60\n")).X) == 2

@@ -8,6 +8,7 @@ import pytest
 from scipy import io, sparse
 
 from graphssl import FileWarning, InputError, classify, from_networkx
+from graphssl._utils import memory
 from graphssl.cli import main
 from graphssl.files import Dialect, read_graph
 
@@ -307,3 +308,14 @@ def test_the_command_names_the_attributes_that_it_could_use(tmp_path, monkeypatc
     out, err = capsys.readouterr()
     assert out.splitlines()[1::2] == ["x,red,1", "z,blue,1"]
     assert "every edge weighs 1, and --weight could name 'value'" in err
+
+
+@pytest.mark.parametrize(
+    ("suffix", "top", "row"),
+    [("adjlist", "", "1" + " 2" * 99), ("net", "*Vertices 2\n*Edges\n", "1 2 " + "c x " * 49)],
+)
+def test_the_memory_check_counts_words_before_they_are_read(read, monkeypatch, suffix, top, row):
+    monkeypatch.setattr(memory, "ALWAYS_FITS", 0)
+    monkeypatch.setattr(memory, "_free_host_bytes", lambda: 650_000)
+    with pytest.raises(InputError, match="GB of memory"):
+        read(suffix, top + f"{row}\n" * 10)

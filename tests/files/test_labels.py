@@ -9,7 +9,14 @@ from graphssl.files import read_labels, read_nodes
 
 
 @pytest.mark.parametrize(
-    "text", ["1,a\n3,b\n", "paper,topic\n1,a\n3,b\n", "Class;ID\na;1\nb;3\n", "1 a\n2\n3 b\n1 a\n"]
+    "text",
+    [
+        "1,a\n3,b\n",
+        "1 a\n2 \n3 b\n",
+        "paper,topic\n1,a\n3,b\n",
+        "Class;ID\na;1\nb;3\n",
+        "1 a\n2\n3 b\n1 a\n",
+    ],
 )
 def test_labels_match_the_graph_s_own_nodes(save, text):
     assert read_labels(save(text), nx.path_graph(4)) == {1: "a", 3: "b"}
@@ -80,3 +87,7 @@ def test_a_node_with_several_rows(save):
 def test_a_first_row_that_may_be_a_misspelt_node_gets_a_warning(save):
     with pytest.warns(FileWarning, match="header, since 'anm' is no node"):
         assert read_labels(save("anm,red\nbo,blue\n"), ["ann", "bo"]) == {"bo": "blue"}
+
+
+def test_the_nodes_may_be_an_array(save):
+    assert read_labels(save("1,a\n3,b\n"), pd.RangeIndex(4)) == {1: "a", 3: "b"}

@@ -80,6 +80,18 @@ def test_no_edge_is_taken_for_a_title(save, text):
     assert len(edges_of(read_graph(save(text)))) == 4
 
 
+@pytest.mark.parametrize(
+    "text", ["Ann Lee,Bo Li\nBo Li,Cy Wu\n", "1 | a\n2 | a\n", "Shop # 1,a\nShop # 2,a\n"]
+)
+def test_spaces_in_every_line_need_no_option(save, text):
+    assert len(read_graph(save(text))) == 3
+
+
+def test_excel_s_hint_further_down_makes_no_titles_of_the_rows_above(save):
+    with pytest.raises(InputError, match="line 4: this edge lacks"):
+        read_graph(save("sep=;\nsource;target\na;b\nsep=;\nb;c\nc;d\n"))
+
+
 def test_a_dialect_settles_what_is_ambiguous(save):
     path = save("who;whom;n\nZoë;bo;1.234\n".encode("cp1252"))
     graph = read_graph(path, weight="n", dialect=Dialect(decimal=".", encoding="cp1252"))
@@ -94,6 +106,8 @@ def test_a_dialect_settles_what_is_ambiguous(save):
         ("ann,bo\nsource,target\nbo,cy\ncy,ann\n", "--title-lines 1", {"title_lines": 1}, 2),
         ("source,target\nann,bo\n# 1 fan,bo\n", "--no-comments", {"comments": False}, 2),
         ("source,target\n1,2\n#2,3\n3,4\n", "--comments", {"comments": True}, 2),
+        ("6 a|b\n7 a|b\n", "--delimiter", {"delimiter": " "}, 2),
+        ("ann a,b\na,b cy\n", "--delimiter", {"delimiter": " "}, 2),
         ("ann,a;b\na;b,cy\n", "--delimiter", {"delimiter": ","}, 2),
         ("source,target\nb,NA\nc,NA\n", "line 2: .*--names exact", {"names": "exact"}, 2),
         ("source,target\na,b # new\nb,c\n", "end in a comment", {"names": "exact"}, 2),
@@ -163,6 +177,14 @@ def test_a_workbook_is_read_as_its_csv(tmp_path):
     with pytest.raises(InputError, match=r"book.xlsx#NAME: 'Sheet', 'labels'"):
         read_graph(path)
     assert read_labels(f"{path}#labels") == {"007": "1", "8": "blue"}
+
+
+def test_a_sheet_may_start_in_any_cell(tmp_path):
+    pytest.importorskip("openpyxl")
+    pd.DataFrame(EDGES).to_excel(
+        tmp_path / "a.xlsx", index=False, header=False, startrow=2, startcol=1
+    )
+    assert edges_of(read_graph(tmp_path / "a.xlsx")) == EXPECTED
 
 
 ODD_LINES = [

@@ -9,22 +9,26 @@ from itertools import product, takewhile
 
 from graphssl._utils.scalars import MISSING
 from graphssl.files.formats.networks import Attributes, Contents, Edge, refuse_missing
-from graphssl.files.formulas import NUMBER
 from graphssl.files.names import checked_names
+from graphssl.files.records import NUMBER
 from graphssl.files.source import Source
 
 Row = tuple[int, list[str]]  # a line's number, and its words
 SECTIONS = "*edges", "*arcs", "*edgeslist", "*arcslist", "*matrix"
 DRAWING = "ellipse", "box", "diamond", "triangle", "cross", "empty", "ic", "bc", "x_fact", "y_fact"
+BYTES_PER_WORD = 800  # of memory, since each word may be an edge of a NetworkX graph
 ESCAPE = r'\\[\\"]'  # a backslash or a quote in a name, as NetworkX writes it
 _is_number = re.compile(NUMBER).fullmatch
 
 
-def _rows(text: str, separator: str, escapes: bool = False) -> Iterator[Row]:
+def _rows(source: Source, text: str, separator: str, escapes: bool = False) -> Iterator[Row]:
     """Without empty rows. Quotes hold a word together, and may have `escapes` between them."""
     gap = r" \t" if separator == " " else re.escape(separator)
     character = rf"(?:{ESCAPE}|.)" if escapes else "."
     word = re.compile(rf' *"({character}*?)" *?(?=[{gap}]|$)|([^{gap}]+)')
+
+    word_count = sum(1 for _ in re.finditer(rf"[^{gap}\n]+", text))
+    source.require(BYTES_PER_WORD * word_count)
 
     def unescaped(quoted: str) -> str:
         return re.sub(ESCAPE, lambda escape: escape[0][1], quoted) if escapes else quoted
@@ -40,7 +44,7 @@ def read_pajek(source: Source) -> Contents:
     sections: list[tuple[list[str], list[Row]]] = []
     text = re.sub(r"(?m)^[ \t]*%.*", "", source.text())
     text = re.sub(r'(?m)^ *(\d+)[ \t]+" *"(?!\S)', r"\1 \1", text)  # a blank name is the number
-    for number, words in _rows(text, " ", escapes=True):
+    for number, words in _rows(source, text, " ", escapes=True):
         title = words[0].lower()
         if title in (SECTIONS if sections else ["*vertices"]):
             sections.append(([title, *words[1:]], []))
@@ -122,7 +126,7 @@ def read_sif(source: Source) -> Contents:
     """Rows of node, interaction and neighbours. As in Cytoscape, a repeat adds nothing."""
     text = re.sub(r"(?m)^#( .*)?$", "", source.text())
     separator = source.dialect.delimiter or ("\t" if "\t" in text else " ")
-    rows = list(_rows(text, separator))
+    rows = list(_rows(source, text, separator))
     kinds = {words[1] for _, words in rows if len(words) > 1}
     if not kinds:
         raise source.error("no row has a node, an interaction and another node. Give --delimiter.")
@@ -143,7 +147,8 @@ def read_adjacency_list(source: Source) -> Contents:
     text, by_networkx = re.subn(r"\A#.*(?=\n# GMT)", "", source.text())
     text = re.sub(r"(?m)^#( .*)?$", "", text)
     rows = []
-    for number, (node, *neighbours) in _rows(text, _separator(source, text, not by_networkx)):
+    separator = _separator(source, text, typed=not by_networkx)
+    for number, (node, *neighbours) in _rows(source, text, separator):
         if node.startswith("#") or "#" in neighbours:
             raise source.error("# may be in a name, or start a comment. Remove it.", number)
         if node.endswith(":") or any(v in (":", "->") or v[0] == "{" for v in neighbours):

@@ -4,6 +4,7 @@ NetworkX decodes the attributes. Its graphs are not used, since they lack nested
 that share an id, and let the format's own fields replace attributes of the same name.
 """
 
+import re
 from collections import defaultdict
 from contextlib import suppress
 from typing import Any
@@ -13,10 +14,9 @@ lazy from networkx import GraphMLReader
 lazy from networkx.readwrite.gexf import GEXFReader
 
 from graphssl._utils.errors import listing
-from graphssl.files.formats.networks import Attributes, Contents
+from graphssl.files.formats.networks import SWELLING, Attributes, Contents
 from graphssl.files.source import Source
 
-SWELLING = 20  # bytes of memory for a byte of XML
 DIRECTIONS = "directed", "undirected", "mutual"
 SCALARS = "boolean", "byte", "short", "int", "integer", "long", "float", "double", "bigdecimal"
 
@@ -73,6 +73,8 @@ def read_gexf(source: Source) -> Contents:
         colour.attrib.update(zip("rgb", map(str, channels), strict=False))
 
     def decoded(element: Element, kind: str, fields: Attributes) -> Attributes:
+        if not len(element):  # as most edges are, and NetworkX would search each five times
+            return defaults[kind] | fields
         declared: Attributes = reader.decode_attr_elements(keys[kind], element)
         declared.pop("networkx_key", None)
         reader.add_viz(fields, element)
@@ -101,9 +103,7 @@ def read_gexf(source: Source) -> Contents:
 
 def _parse(source: Source) -> tuple[Element, str]:
     """The root, and its namespace, which exporters spell in many ways."""
-    data = source.bytes()
-    source.require(SWELLING * len(data))
-    root = fromstring(data)
+    root = fromstring(source.read(SWELLING))
     if (count := len(root.findall("{*}graph"))) != 1:
         raise source.error(f"it must hold one graph, and holds {count}.")
     return root, root.tag.rpartition("}")[0].removeprefix("{")
@@ -125,9 +125,8 @@ def _with_fillers(source: Source, nodes: list[Element]) -> list[Element]:
 
 def _scalar(text: Any) -> Any:
     """A number or a boolean, whichever was declared: NetworkX declares the first value's type."""
-    for kind in int, float:
-        with suppress(TypeError, ValueError):
-            return kind(text)
+    with suppress(TypeError, ValueError):
+        return int(text) if re.fullmatch(r"\s*[+-]?\d+\s*", text) else float(text)
     return {"true": True, "false": False, "": None}.get((text or "").strip().lower(), text)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 lazy import networkx as nx
 
-from graphssl.files.formats.networks import Contents
+from graphssl.files.formats.networks import SWELLING, Contents
 from graphssl.files.names import find_nodes
 from graphssl.files.source import Source
 
@@ -19,7 +19,7 @@ GML_TOKEN = re.compile(
 
 def read_gml(source: Source) -> Contents:
     """Nodes go by their labels if those tell them apart, as in NetworkX, and else by their ids."""
-    text = source.text().encode("ascii", "xmlcharrefreplace").decode()
+    text = source.text(SWELLING).encode("ascii", "xmlcharrefreplace").decode()
     G = nx.parse_gml(GML_TOKEN.sub(_for_networkx, text), label=None)
     labels = [str(label) for _, label in G.nodes(data="label") if label is not None]
     names = labels if len(set(labels)) == len(G) else None
@@ -37,7 +37,7 @@ def _for_networkx(token: re.Match[str]) -> str:
 
 
 def read_json(source: Source) -> Contents:
-    data = json.loads(source.text())
+    data = json.loads(source.text(SWELLING))
     data = data if isinstance(data, dict) else {}
     key = "links" if "links" in data else "edges"
     for items in data.get("nodes"), data.get(key):

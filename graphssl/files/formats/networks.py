@@ -12,8 +12,10 @@ from graphssl._utils.errors import listing
 from graphssl.files.names import find_nodes, identity
 from graphssl.files.source import Source
 
-Attributes = dict[str, Any]
-Edge = tuple[Any, Any, Attributes]
+type Attributes = dict[str, Any]
+type Edge = tuple[Any, Any, Attributes]
+
+SWELLING = 30  # bytes of memory for a byte of XML, GML or JSON
 
 
 class Contents(NamedTuple):

@@ -18,7 +18,6 @@ from graphssl.files.formats.networks import Attributes
 from graphssl.graph.networks import is_network
 from graphssl.labels.values import missing
 
-WRITABLE = ".graphml", ".gexf"
 DRAWING = re.compile('{"(color|size|position|shape|thickness)":')  # GEXF's viz, as JSON
 NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
