@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from graphssl._utils.arrays import Array
 from graphssl._utils.errors import InputError
 from graphssl._utils.extras import needs
-from graphssl._utils.scalars import is_table, python_values
+from graphssl._utils.scalars import check_eager, is_table, python_values
 from graphssl.construction.features.tables import is_indexed
 from graphssl.construction.points.building import from_points
 from graphssl.construction.points.precomputed import DistanceGraph
@@ -120,6 +120,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return float(np.average(right, weights=weights))
 
     def _checked(self, X: Any, reset: bool) -> Any:
+        check_eager(X)
         if self.metric in PAIRWISE:
             X = validate_data(self, X, accept_sparse="csr", reset=reset)
             check_non_negative(X, "GraphClassifier")

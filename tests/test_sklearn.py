@@ -141,3 +141,9 @@ def test_distances_of_any_metric_are_taken_even_with_copies(metric):
 def test_precomputed_refuses_what_could_be_weights(W):
     with pytest.raises(graphssl.InputError, match='metric="affinity"'):
         GraphClassifier(metric="precomputed").fit(W, FEW)
+
+
+def test_a_lazy_table_is_refused_with_the_remedy():
+    lazy_table = pytest.importorskip("polars").LazyFrame({"x": [0.0, 1.0]})
+    with pytest.raises(ValueError, match=r"collect\(\)"):
+        GraphClassifier().fit(lazy_table, [0, 1])

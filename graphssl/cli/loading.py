@@ -79,7 +79,8 @@ class Job:
         if a.metric != FROM_POINTS.default("metric") and not self.weighting:
             raise InputError("--metric is for --points or --weighting.")
         misplaced = [name for name in NOT_FOR_POINTS if getattr(a, name)]
-        misplaced += ["weight"] * (a.weight != READ_GRAPH.default("weight"))
+        if a.weight != READ_GRAPH.default("weight"):
+            misplaced.append("weight")
         if a.points and misplaced:
             raise InputError(f"--{misplaced[0].replace('_', '-')} is not for --points.")
         if bool(a.edge_type) != bool(a.type_weights):
@@ -91,14 +92,11 @@ class Job:
                 "--node-column is for a table of nodes. Edges take --source, --target."
             )
 
-    def _source(self, path: str) -> Source:
-        return self.sources.setdefault(path, Source(path, self.others))
-
     def table(self, path: str, nodes: Any = None) -> NodeTable:
         """That of --nodes or --labels."""
         if path not in self._tables:
             a, optional = self.arguments, path != self._keyed
-            source = self._source(path)
+            source = self.sources.setdefault(path, Source(path, self.others))
             self._tables[path] = NodeTable.read(
                 source, nodes, a.node_column, a.label_attr, optional
             )
@@ -142,6 +140,18 @@ class Job:
     def _types(self) -> dict[str, Any]:
         return {"edge_type": self.arguments.edge_type, "type_weights": self.type_weights}
 
+    def _feature_file(self, source: Source, nodes: Any) -> Any:
+        a, name = self.arguments, self.arguments.features
+        self.sources[f"{name}, as features"] = source
+        if source.suffix in MATRICES:
+            return files.read_features(source, nodes)
+        label = a.label_attr  # which must not pass for a feature
+        if name == (a.labels or a.nodes):
+            label = str(self.table(name, nodes).label_column(label) + 1)
+        optional = [label, None if name == self._keyed else a.node_column]
+        table = FeatureTable(source, nodes, a.node_column, label, a.text_column, optional)
+        return table.of_nodes(nodes, a.ignore_unknown)
+
     def _from_points(self) -> graphssl.AffinityGraph:
         a = self.arguments
         if self.points:
@@ -174,17 +184,10 @@ class Job:
     def features(self) -> Any:
         """From a file, a node attribute, or columns of a table that has another job too."""
         a, name, G = self.arguments, self.arguments.features, self.network
-        nodes, source = list(G) if is_network(G) else G.nodes, Source(name, self.others)
+        nodes = list(G) if is_network(G) else G.nodes
+        source = Source(name, self.others)
         if source.path.exists():
-            self.sources[f"{name}, as features"] = source
-            if source.suffix in MATRICES:
-                return files.read_features(source, nodes)
-            label = a.label_attr  # which must not pass for a feature
-            if name == (a.labels or a.nodes):
-                label = str(self.table(name, nodes).label_column(label) + 1)
-            optional = [label, None if name == self._keyed else a.node_column]
-            own = FeatureTable(source, nodes, a.node_column, label, a.text_column, optional)
-            return own.of_nodes(nodes, a.ignore_unknown)
+            return self._feature_file(source, nodes)
         attributes = node_attributes(G) if is_network(G) else set()
         if name in attributes:
             return node_features(name, nodes, G)
@@ -212,9 +215,10 @@ class Job:
             lenience = a.ignore_unknown, a.ignore_conflicts
             return rows.labels(nodes, a.label_attr, a.unlabeled, *lenience, advice)
         if not is_network(G):
-            columns = self.points and self.points.table.titles(self.points.others)
-            other = f", or --label-attr one of {columns}" * bool(columns)
-            raise NoLabels(f"{a.graph}: it holds no labels. Give --labels FILE{other}.")
+            advice = "Give --labels FILE"
+            if self.points:
+                advice += f", or --label-attr one of {self.points.table.titles(self.points.others)}"
+            raise NoLabels(f"{a.graph}: it holds no labels. {advice}.")
         with self.source.parsing("labels"):
             found = read_labels(a.label_attr or CLASSIFY.default("labels"), nodes, G, None)
         labels = {

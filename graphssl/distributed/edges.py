@@ -20,7 +20,7 @@ from graphssl._utils.errors import InputError, listing
 from graphssl.files.edge_columns import Asked, describe, edge_columns
 from graphssl.files.edges import check_ends, edges_of, open_edges, without_dicts
 from graphssl.files.formats import READABLE
-from graphssl.files.headers import end_columns, plain
+from graphssl.files.headers import WEIGHTS, end_columns, plain
 from graphssl.files.layout import Layout, NoRows
 from graphssl.files.names import checked_names
 from graphssl.files.source import Dialect, Source
@@ -73,8 +73,9 @@ def _frame_parts(edges: Any, asked: Asked) -> Parts:
             "The edges need the columns 'source' and 'target', or those that source= and target= "
             f"name, not {listing(columns)}."
         )
-    wanted = [] if weight is None else [plain(weight)] + ["weights"] * (weight == "weight")
-    chosen += [c for name in wanted for c in columns if plain(str(c)) == name][:1]
+    if weight is not None:
+        wanted = WEIGHTS if asked.any_weight else [plain(weight)]
+        chosen += [c for name in wanted for c in columns if plain(str(c)) == name][:1]
     if weight not in (None, "weight") and len(chosen) < 3:
         raise InputError(f"The edges have no column {weight!r}, only {listing(columns)}.")
     unknown = [c for c in chosen[:2] if edges[c].dtype == "category" and not edges[c].cat.known]
@@ -87,18 +88,22 @@ def _frame_parts(edges: Any, asked: Asked) -> Parts:
     if not (kinds <= set("iu") or kinds <= set("OU")):
         found = " and ".join(map(str, types))
         raise InputError(f"source and target must both be integers or both strings, not {found}.")
-    kind = np.uint64 if kinds == {"u"} else np.int64 if "i" in kinds else object
+    kind = _name_type(kinds <= set("iu"), kinds == {"u"})
     return Parts([dask.delayed(_checked)(part) for part in edges[chosen].to_delayed()], kind)
+
+
+def _name_type(are_integers: bool, are_unsigned: bool) -> type:
+    if not are_integers:
+        return object
+    return np.uint64 if are_unsigned else np.int64
 
 
 def _checked(frame: Any) -> Any:
     ends = frame.iloc[:, :2].set_axis(["source", "target"], axis=1)
     if ends.isna().any(axis=None):
         raise InputError("An edge lacks one of its two ends.")
-    if (
-        len({t.kind for t in ends.dtypes}) > 1
-        and max(ends.max(numeric_only=True), default=0) >= 2**63
-    ):
+    differ_in_sign = len({dtype.kind for dtype in ends.dtypes}) > 1
+    if differ_in_sign and max(ends.max(numeric_only=True), default=0) >= 2**63:
         raise InputError("Names of 2**63 or more need source and target both to be unsigned.")
     if frame.shape[1] < 3 or not len(frame):
         return ends
@@ -116,7 +121,8 @@ def _checked(frame: Any) -> Any:
 def _edges(table: Table, asked: Asked, kind: type) -> Any:
     """A part of a file, by the rules of one machine."""
     roles = edge_columns(table.load(), asked)
-    check_ends(table, edges := edges_of(table, roles, asked, integers=kind is not object))
+    edges = edges_of(table, roles, asked, integers=kind is not object)
+    check_ends(table, edges)
     frame = edges.to_pandas()
     for end in "source", "target":
         if kind is not object:
@@ -137,10 +143,12 @@ def _parquet_parts(files: list[Source], asked: Asked) -> Parts:
     if not pieces:
         raise files[0].error("it has no rows.")
     first = Table.of_arrow(files[0], read_parquet(*pieces[0]))
-    describe(first, roles := edge_columns(first, asked), asked)
+    roles = edge_columns(first, asked)
+    describe(first, roles, asked)
     types = [first.content.schema.types[roles[end]] for end in ("source", "target")]
-    kind: type = np.int64 if all(map(pa.types.is_integer, types)) else object
-    kind = np.uint64 if all(map(pa.types.is_unsigned_integer, types)) else kind
+    kind = _name_type(
+        all(map(pa.types.is_integer, types)), all(map(pa.types.is_unsigned_integer, types))
+    )
     common = asked, kind, {*map(plain, first.names or ())}
     return Parts([dask.delayed(_parquet_part)(*piece, *common) for piece in pieces], kind)
 
@@ -211,11 +219,10 @@ def _text_parts(files: list[Source], asked: Asked) -> Parts:
             raise
         describe(top, edge_columns(top, asked), asked)  # a fault is found now, and not on a worker
         source.notes += top.source.notes
-        # A compressed file can only be read from its start, so it is one part.
-        whole = Source(source.path.absolute(), source.dialect)
-        first, *rest = (
-            [whole] if source.zipped else (_Excerpt(source, k, PART) for k in range(0, size, PART))
-        )
+        if source.zipped:  # which can only be read from its start, and so is one part
+            first, rest = Source(source.path.absolute(), source.dialect), []
+        else:
+            first, *rest = (_Excerpt(source, start, PART) for start in range(0, size, PART))
         frames.append(dask.delayed(_text_part)(first, top.layout, asked))
         below = dask.delayed(replace(top.layout, above=(), start=0), traverse=False)
         frames += [dask.delayed(_text_part)(part, below, asked) for part in rest]

@@ -20,6 +20,7 @@ from graphssl.files.source import Source
 from graphssl.files.tidying import evened, unpadded
 
 BLOCK = 2**18  # bytes, which stay in the processor's cache
+MARKS = "#%\"' \t+-xX"
 PER_BYTE, PER_LINE, PER_CELL = 7, 40, 16  # bytes of memory, at the peak
 PER_TIDIED_LINE = 80  # more
 
@@ -41,7 +42,8 @@ def parse(source: Source, data: bytes, layout: Layout, expected: Mapping[int, An
     source.require(memory)
 
     skipped = Counter(layout.above)
-    table = _regular(data, body, layout, expected)
+    marks = _marks(data, layout.start)
+    table = _regular(pa.py_buffer(data)[layout.start :], marks, layout, expected)
     if table is not None and len(table) == count:
         lines = np.arange(1, count + 1, dtype=np.int32) + len(layout.above)
         skipped["empty"] += max(line_ends.count(b"\n") - 1, 0)
@@ -50,7 +52,9 @@ def parse(source: Source, data: bytes, layout: Layout, expected: Mapping[int, An
         source.require(memory + PER_TIDIED_LINE * count)
         table, lines = _tidied(source, data, layout, skipped)
 
-    columns = _cleaned(table.columns, data, layout)
+    blanks = set(' \t"') - {layout.delimiter}  # a quoted cell may start with the delimiter
+    is_padded = bool(marks & blanks) or not data.isascii()
+    columns = [_cleaned(column, is_padded, "'" in marks) for column in table.columns]
     empty, again = _rows_of(columns, [""] * len(columns)), _repeated_headers(columns, layout)
     skipped.update(empty=len(empty), header=len(again))
     positions = np.arange(len(lines), dtype=np.int32)
@@ -66,20 +70,22 @@ def _line_count(body: Array) -> int:
     return 1 + sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
-def _holds(data: bytes, layout: Layout, marks: str) -> bool:
-    return any(data.find(mark.encode(), layout.start) >= 0 for mark in marks)
+def _marks(data: bytes, start: int) -> set[str]:
+    """Those of MARKS that the rows hold. Each step that one calls for is skipped without it."""
+    absent = set(MARKS)
+    for block in range(start, len(data), BLOCK):
+        absent = {mark for mark in absent if data.find(ord(mark), block, block + BLOCK) < 0}
+    return set(MARKS) - absent
 
 
-def _regular(data: bytes, body: Array, layout: Layout, expected: Mapping[int, Any]) -> Any:
+def _regular(text: Any, marks: set[str], layout: Layout, expected: Mapping[int, Any]) -> Any:
     """The table, or None if Arrow cannot take the text as it is. In most files it can."""
     is_spaced = layout.delimiter == " "
-    if _holds(data, layout, "#%\t" if is_spaced else "#%"):
+    if marks & set("#%") or (is_spaced and "\t" in marks):
         return None
-    text = pa.py_buffer(data)[layout.start :]
-    if _holds(data, layout, '"') and not is_plainly_quoted(text, str(layout.delimiter)):
+    if '"' in marks and not is_plainly_quoted(text, str(layout.delimiter)):
         return None
-    are_whole = pa.int64() in expected.values()
-    if are_whole and (_holds(data, layout, "+-xX") or _has_leading_zero(body)):
+    if pa.int64() in expected.values() and (marks & set("+-xX") or _has_leading_zero(text)):
         expected = {}  # as numbers, 007, +7 and 0x7 would all become 7
     try:
         table = _arrow(text, layout, layout.width, expected)
@@ -90,7 +96,8 @@ def _regular(data: bytes, body: Array, layout: Layout, expected: Mapping[int, An
     return table
 
 
-def _has_leading_zero(body: Array) -> bool:
+def _has_leading_zero(text: Any) -> bool:
+    body = np.frombuffer(text, np.uint8)
     if len(body) > 1 and body[0] == ord("0") and chr(body[1]).isdigit():
         return True
     for start in range(0, len(body), BLOCK):
@@ -153,17 +160,13 @@ def _arrow(
     )
 
 
-def _cleaned(columns: list[Any], data: bytes, layout: Layout) -> list[Any]:
+def _cleaned(column: Any, is_padded: bool, is_escaped: bool) -> Any:
     """Without the spaces around cells, and the apostrophes that guard formulas."""
-    texts = [j for j, column in enumerate(columns) if column.type == pa.string()]
-    blanks = ' \t"'.replace(str(layout.delimiter), "")  # a quoted cell may hide the delimiter
-    if texts and (_holds(data, layout, blanks) or not data.isascii()):
-        for j in texts:
-            columns[j] = pc.utf8_trim_whitespace(columns[j])
-    if texts and _holds(data, layout, "'"):
-        for j in texts:
-            columns[j] = unescaped(columns[j])
-    return columns
+    if column.type != pa.string():
+        return column
+    if is_padded:
+        column = pc.utf8_trim_whitespace(column)
+    return unescaped(column) if is_escaped else column
 
 
 def _rows_of(columns: list[Any], cells: list[str]) -> Array:

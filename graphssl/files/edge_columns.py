@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from graphssl._utils.errors import listing
+from graphssl._utils.errors import InputError, listing
 from graphssl.files.headers import WEIGHTS, counts, end_columns, is_time, plain
 from graphssl.files.records import is_number
 from graphssl.files.table import Table
@@ -15,6 +15,7 @@ RELATIVE = re.compile(
     "friend|follow|neighbo|parent|child|other|partner|contact|calle|sender|receiv|recipient|whom"
     "|citing|cited|source|target|src|de?st|node|^(from|touser)|^(to|start|end|ref|head|left|.?)$"
 )
+DATE = re.compile(r"(1[5-9]|20)\d\d([-/].*)?|\d\d?[/.]\d\d?[/.]\d+.*|")  # or a year, or a gap
 
 
 class Asked(NamedTuple):
@@ -48,7 +49,7 @@ def edge_columns(table: Table, asked: Asked) -> Roles:
     if asked.any_weight and (weight := table.find(WEIGHTS)) is not None:
         roles["weight"] = weight
     if "source" not in roles:
-        source, target = end_columns(table.names or ()) or _unnamed_ends(table, roles)
+        source, target = _named_ends(table, roles) or _unnamed_ends(table, roles)
         roles = {"source": source, "target": target} | roles
     if asked.any_weight and not table.names and (rest := _unused(table, roles)):
         if len(rest) > 1:
@@ -67,6 +68,24 @@ def _unused(table: Table, roles: Roles) -> list[int]:
     return [j for j in range(table.width) if j not in roles.values()]
 
 
+def _named_ends(table: Table, roles: Roles) -> tuple[int, int] | None:
+    """Those with a usual pair of names. But `from` and `to` may also say when an edge held."""
+    ends = end_columns(table.names or ())
+    if ends is None or plain(table.title(ends[0])) not in ("from", "start"):
+        return ends
+    free = _unused(table, roles)
+    if len(free) >= 4 and all(map(DATE.fullmatch, table.layout.column(ends[0]))):
+        raise _unclear(table, free)
+    return ends
+
+
+def _unclear(table: Table, columns: list[int]) -> InputError:
+    return table.source.error(
+        "it is not clear which columns are the ends. Give --source and --target, from "
+        f"{table.titles(columns)}. For points, give --points."
+    )
+
+
 def _unnamed_ends(table: Table, roles: Roles) -> tuple[int, int]:
     """The first two columns, unless the others could be the ends as well."""
     free = _unused(table, roles)
@@ -81,10 +100,7 @@ def _unnamed_ends(table: Table, roles: Roles) -> tuple[int, int]:
         is_no_end = table.counts_rows(first) or is_time(title) or title in ("id", "edgeid", "index")
         rest_is_a_weight = len(rest) == 1 and table.layout.numeric(rest[0])
         if is_no_end or not rest_is_a_weight:
-            raise table.source.error(
-                "it is not clear which columns are the ends. Give --source and --target, from "
-                f"{table.titles(free)}. For points, give --points."
-            )
+            raise _unclear(table, free)
     return first, second
 
 

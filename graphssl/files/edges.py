@@ -26,7 +26,7 @@ from graphssl.graph.tables.building import BYTES_PER_EDGE, from_edges
 
 ENDS = "source", "target"
 BYTES_PER_NAME = 280  # of memory, while the names are checked
-UNIX_TIMES = 5e8, 2.5e9  # 1985 to 2049
+UNIX_TIMES = (5e8, 2.5e9), (5e11, 2.5e12)  # 1985 to 2049, in seconds and in milliseconds
 
 
 def open_edges(source: Source, asked: Asked) -> Table:
@@ -96,8 +96,8 @@ def _weights(table: Table, j: int, asked: Asked) -> Array:
     if weights.min() < 0:
         row = int((weights < 0).argmax())
         raise table.error(f"the weight is {weights[row]:g}, and must be 0 or more.", row)
-    guessed = asked.any_weight and not table.names
-    if guessed and UNIX_TIMES[0] < weights.min() and weights.max() < UNIX_TIMES[1]:
+    are_times = any(first < weights.min() and weights.max() < last for first, last in UNIX_TIMES)
+    if are_times and asked.any_weight and not table.names:
         raise table.source.error("column 3 may hold times. Give --weight none, or --weight 3.")
     return weights
 
@@ -159,10 +159,10 @@ def _by_side(table: Table, roles: Roles, names: list[tuple[str, str]]) -> TwoSid
 def _require_room(source: Source, edges: Any) -> None:
     """The names are counted only if there would be no room for two new ones in every row."""
     for_edges = BYTES_PER_EDGE * len(edges)
-    source.require(for_edges)
     try:
         source.require(for_edges + BYTES_PER_NAME * 2 * len(edges))
     except InputError:
+        source.require(1.5 * for_edges)  # which counting them may take
         ends = pa.chunked_array(edges["source"].chunks + edges["target"].chunks)
         source.require(for_edges + BYTES_PER_NAME * len(ends.unique()))
 

@@ -13,6 +13,7 @@ from scipy.sparse import issparse
 from graphssl._utils.errors import listing
 from graphssl._utils.scalars import MISSING
 from graphssl._utils.tables import is_numeric, to_numpy
+from graphssl.construction.features.mixed.kinds import is_id_name
 from graphssl.files.headers import NODES, PointRules
 from graphssl.files.matrices import MATRICES, read_matrix, row_names
 from graphssl.files.names import Nodes, find_nodes, nodes_of
@@ -21,7 +22,6 @@ from graphssl.files.numbers import decimal_mark, no_number, numbers
 from graphssl.files.source import AnyPath, Dialect, Source
 from graphssl.files.table import Table
 
-NAMING = re.compile(r"(.*[ _.])?id|name|node|index|idx|unnamed: 0|").fullmatch  # no features
 TOTAL = re.compile(r"(?i)(grand )?totals?:?|sum:?").fullmatch
 STRAY = 0.1  # of a column's cells. So few words among numbers are more likely slips than text.
 
@@ -132,7 +132,7 @@ class FeatureTable(NodeTable):
             key = table.find([*NODES, ""])
         self.texts = set(map(table.named, text_columns))
         others = [j for j in range(table.width) if j != self.label]
-        ids = [j for j in others if table.names and NAMING(table.names[j].casefold())]
+        ids = [j for j in others if table.names and is_id_name(table.names[j])]
         ids = [j for j in ids if j not in self.texts]
 
         # Arrow reads numbers far sooner, but only with a decimal point. Column 0 may hold names.

@@ -49,8 +49,7 @@ def read_graph(
     if file.suffix in READABLE:
         if about_ends:
             raise file.error("only an edge list takes columns for ends, sides or types.")
-        options: dict[str, Any] = {"nodes": nodes, "node_column": node_column}
-        return read_format(file, weight=weight, directed=directed, self_loops=self_loops, **options)
+        return read_format(file, weight, directed, self_loops, list(nodes), node_column)
     if type_weights is not None and edge_type is None:
         raise file.error("type_weights needs edge_type, the column of types.")
     if node_column is not None:

@@ -16,8 +16,11 @@ LABELS = "label", "class", "labels", "category", "group", "community", "target"
 WEIGHTS = "weight", "weights"
 ENDS = {"source": "target", "from": "to", "src": "dst", "citing": "cited", "start": "end"}
 ENDS |= {"sender": "receiver", "node1": "node2", "id1": "id2", "u": "v"}
-# The ends' columns are often named so, as in gene1,gene2. But so may two nodes be.
-NUMBERED_ENDS = re.compile(r"(v|x|gene|protein|person|user|author|item|name)(1,\1[2]|a,\1b)")
+# The ends' columns are often named so, as in gene1,gene2. But so may nodes be.
+END_WORD = re.compile(
+    "(v|x|node|gene|protein|person|user|author|item|name)[12ab]"
+    "|(source|target|origin|dest|destination|head|tail|parent|child)(name)?"
+)
 
 
 def plain(name: str) -> str:
@@ -131,7 +134,7 @@ class EdgeRules(Rules):
             return True
         if list(map(shape, ends)) == list(map(shape, top.below[0][:2])):
             return False
-        if NUMBERED_ENDS.fullmatch(",".join(map(plain, ends))):
+        if all(END_WORD.fullmatch(plain(name)) for name in ends):
             return True
         raise top.doubt(
             f"{row[0]!r} and {row[1]!r} may be a header or an edge, since they are unlike the "

@@ -14,6 +14,7 @@ from graphssl.files.source import Source, with_line_feeds
 
 MARKET = ".mtx", ".mm"
 MATRICES = *MARKET, ".npy", ".npz"
+BYTES_PER_ROW = 200  # of memory, mostly for its name
 INTEGER, REAL = r"-?[0-9]+(?:\.0*)?", r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 VALUES = {"pattern": [], "integer": [INTEGER], "unsigned-integer": [INTEGER], "complex": [REAL] * 2}
 
@@ -33,7 +34,7 @@ def read_matrix(source: Source, key: str) -> Any:
         with np.load(source.path, allow_pickle=False) as arrays:
             source.require(4 * sum(member.file_size for member in arrays.zip.infolist()))
             if "format" in arrays:
-                source.require(200 * arrays["shape"].max())
+                source.require(BYTES_PER_ROW * arrays["shape"].max())
                 M = sparse.load_npz(source.path)
                 if hasattr(M, "check_format"):  # or wild indices would be followed
                     M.check_format(full_check=True)
@@ -46,7 +47,7 @@ def read_matrix(source: Source, key: str) -> Any:
 def _read_market(source: Source) -> Any:
     text = with_line_feeds(source.utf8())
     rows, columns, entries, layout, field, symmetry = mminfo(BytesIO(text))
-    source.require(64 * entries + 200 * max(rows, columns))
+    source.require(64 * entries + BYTES_PER_ROW * max(rows, columns))
     sizes = re.search(rb"(?m)^[ \t]*[0-9].*\n?", text)  # the header's last line
     assert sizes
     header, body = text[: sizes.end()], text[sizes.end() :]

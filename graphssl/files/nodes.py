@@ -6,7 +6,6 @@ from typing import Any
 
 from graphssl._utils.errors import InputError, listing
 from graphssl.files.headers import LABELS, NODES, NodeRules, plain
-from graphssl.files.matrices import MATRICES
 from graphssl.files.names import Nodes, TwoSided, find_nodes, nodes_of, real_labels
 from graphssl.files.source import AnyPath, Dialect, Source
 from graphssl.files.table import Table
@@ -81,8 +80,6 @@ class NodeTable:
         optional: bool = False,
     ) -> NodeTable:
         """The `node_column` is `optional` if it was meant for another file."""
-        if source.suffix in MATRICES:
-            raise source.error("this must be a table with a column of nodes, not an array.")
         table = Table.open(source, NodeRules(node_column, label, nodes=nodes)).load()
         if node_column:
             key = table.lookup(node_column) if optional else table.named(node_column)

@@ -94,7 +94,8 @@ def read_workbook(source: Source) -> bytes:
         name = source.sheet or (filled[0] if len(filled) == 1 else None)
         if name not in filled:
             raise source.error(f"name a sheet, as in {source.path.name}#NAME: {listing(filled)}.")
-        rows = [list(map(_cell, row)) for row in sheets[name].values]
+        mark = source.dialect.decimal or "."
+        rows = [[_cell(value, mark) for value in row] for row in sheets[name].values]
     margin = min(j for row in rows for j, cell in enumerate(row) if cell is not None)
     width = max(map(len, rows))
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
@@ -103,5 +104,8 @@ def read_workbook(source: Source) -> bytes:
     return text.getvalue().encode()
 
 
-def _cell(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+def _cell(value: Any, decimal_mark: str) -> Any:
+    """A number is spelt as the sheet's texts will be read."""
+    if not isinstance(value, float):
+        return value
+    return int(value) if value.is_integer() else str(value).replace(".", decimal_mark)

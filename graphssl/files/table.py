@@ -6,14 +6,19 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from graphssl._utils.errors import InputError, listing
 from graphssl._utils.tables import is_text
 from graphssl.files.delimited import Rows, parse
 from graphssl.files.headers import Rules, counts, plain
 from graphssl.files.layout import SAMPLE, Layout, NoRows, settle
+from graphssl.files.matrices import MATRICES
 from graphssl.files.source import Source
 from graphssl.files.stored import PARQUET, WORKBOOKS, as_strings, read_parquet, read_workbook
+
+# Read as delimited text, these would fail with a message about encodings or quotation marks.
+NO_TABLES = *MATRICES, ".graphml", ".gexf", ".gml", ".json", ".jsonl", ".xls", ".ods", ".zip"
 
 
 class Table:
@@ -29,6 +34,8 @@ class Table:
 
     @staticmethod
     def open(source: Source, rules: Rules, tidy: Callable[[bytes], bytes] = bytes) -> Table:
+        if source.suffix in NO_TABLES:
+            raise source.error("a table is needed here. Save it as CSV, Parquet or .xlsx.")
         if source.suffix in PARQUET:
             return Table.of_arrow(source, read_parquet(source))
         if source.suffix in WORKBOOKS:
@@ -123,5 +130,7 @@ class Table:
             return as_strings(self.columns[j])
 
     def texts(self, j: int) -> list[str]:
+        if pa.types.is_nested(self.columns[j].type):  # Parquet's lists, which Arrow cannot spell
+            return ["" if cell is None else str(cell) for cell in self.columns[j].to_pylist()]
         texts: list[str] = self.strings(j).to_pylist()
         return texts

@@ -44,7 +44,8 @@ def whole(path: AnyPath) -> Iterator[Path]:
     target = Path(os.path.realpath(path))
     try:
         with tempfile.TemporaryDirectory(prefix=".graphssl-", dir=target.parent) as folder:
-            yield (draft := Path(folder, Path(path).name))
+            draft = Path(folder, Path(path).name)
+            yield draft
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
@@ -84,9 +85,10 @@ def output_of(result: Any, runner_up: bool = False) -> Output:
     best = on_host(result.columns)
     columns = {"label": classes[best].tolist(), "confidence": on_host(result.confidence).tolist()}
     if runner_up:
-        P, rows = np.array(on_host(result.probabilities)), np.arange(len(best))
-        P[rows, np.where(best < 0, P.argmax(axis=1), best)] = 0
-        chances = P.max(axis=1) * on_host(result.reached)
+        P = np.array(on_host(result.probabilities))
+        first = np.where(best < 0, P.argmax(axis=1), best)  # a node may have abstained
+        P[np.arange(len(P)), first] = 0
+        chances = np.where(on_host(result.reached), P.max(axis=1), 0.0)
         columns["second_label"] = classes[np.where(chances > 0, P.argmax(axis=1), -1)].tolist()
         columns["second_probability"] = chances.tolist()
     return Output(result.nodes, columns, kind)
@@ -112,7 +114,8 @@ def csv_blocks(parts: Iterable[Output]) -> Iterator[bytes]:
             if name not in CLASSES and _kind(values) is float:
                 cells.append(["" if value is None else f"{value:.6g}" for value in values])
             else:
-                cells.append(map({v: csv_cell(v) for v in set(values)}.__getitem__, values))
+                cell_of = {value: csv_cell(value) for value in set(values)}
+                cells.append([cell_of[value] for value in values])
         yield "\n".join([*map(",".join, zip(*cells, strict=True)), ""]).encode()
 
 

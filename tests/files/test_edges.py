@@ -53,6 +53,8 @@ def test_repeats_add_loops_go_and_a_missing_weight_is_1(save):
         (",a,b\na,0,2\nb,2,0\nTotal,2,2\n", "no adjacency matrix"),
         (",x,y,z\nann,0,1,1\nbo,1,0,1\n", "no adjacency matrix"),
         (",2,1\n1,3,1\n3,2,4\n", "its first cell is empty"),
+        ("who,whom,from,to\nann,bo,2001-05,2003-01\nbo,cy,,\n", "which columns are the ends"),
+        ("1 2 1082040961000\n2 3 1082155839000\n", "may hold times"),
         (",friend,n\nann,bo,1\nbo,cy,2\n", "--source and --target"),
         ("source,target,weight\na,b,$5\nb,c,5 €\n", "line 3: .* in place of a number"),
         ("1 2 1 1999\n2 3 1 2000\n", "4 columns and no header"),
@@ -129,7 +131,9 @@ def test_ends_of_one_kind_need_no_option(save, top):
     assert read_graph(save(f"{top}\n1,2\n2,3\n")).nodes == ["1", "2", "3"]
 
 
-@pytest.mark.parametrize("top", ["u,v", "V1,V2", "gene1,gene2", "Protein A,Protein B", "0,1"])
+@pytest.mark.parametrize(
+    "top", ["u,v", "V1,V2", "gene1,gene2", "Protein A,Protein B", "parent,child", "0,1"]
+)
 def test_usual_headers_over_names(save, top):
     assert read_graph(save(f"{top}\na,b\nb,c\n")).nodes == ["a", "b", "c"]
 

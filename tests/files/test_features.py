@@ -98,3 +98,8 @@ def test_a_header_of_years_is_no_point(save):
     with pytest.raises(InputError, match="a header or a point"):
         read_points(save("2019,2020,2021\n1.5,2,3\n4,7,5\n"))
     assert len(read_points(save("10,20,30\n40,50,60\n")).X) == 2
+
+
+def test_an_id_is_no_feature_in_a_file_as_in_a_frame(save):
+    X, nodes, _ = read_points(save("UserID,x\n10,0.5\n11,1.5\n"))
+    assert (X.tolist(), nodes) == ([[0.5], [1.5]], ["10", "11"])

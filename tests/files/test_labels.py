@@ -91,3 +91,11 @@ def test_a_first_row_that_may_be_a_misspelt_node_gets_a_warning(save):
 
 def test_the_nodes_may_be_an_array(save):
     assert read_labels(save("1,a\n3,b\n"), pd.RangeIndex(4)) == {1: "a", 3: "b"}
+
+
+def test_parquet_s_lists_are_attributes_like_any_others(save):
+    frame = pd.DataFrame({"node": ["a", "b"], "tags": [["x", "y"], None]})
+    assert read_nodes(save(frame.to_parquet(), "a.parquet")) == {
+        "a": {"tags": "['x', 'y']"},
+        "b": {},
+    }

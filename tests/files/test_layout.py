@@ -187,6 +187,18 @@ def test_a_sheet_may_start_in_any_cell(tmp_path):
     assert edges_of(read_graph(tmp_path / "a.xlsx")) == EXPECTED
 
 
+def test_a_decimal_mark_does_not_change_a_sheet_s_numbers(tmp_path):
+    pytest.importorskip("openpyxl")
+    pd.DataFrame({"x": [1.234, "2,5"]}).to_excel(path := tmp_path / "a.xlsx", index=False)
+    assert read_points(path, dialect=Dialect(decimal=",")).X.tolist() == [[1.234], [2.5]]
+
+
+@pytest.mark.parametrize("suffix", ["xls", "graphml", "jsonl", "npy"])
+def test_a_format_that_is_no_table_is_named_as_the_cause(save, suffix):
+    with pytest.raises(InputError, match="a table is needed here"):
+        read_labels(save(b"\xd0\xcf\x11\xe0", f"a.{suffix}"))
+
+
 ODD_LINES = [
     "",
     "7{0}8{0}",

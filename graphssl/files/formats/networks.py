@@ -82,7 +82,9 @@ def refuse_missing(source: Source, names: Collection[str]) -> None:
 
 def _name(value: Any) -> str:
     """Text is kept as written. igraph stores every number as a float."""
-    return "" if value is None else value if isinstance(value, str) else identity(value)
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else identity(value)
 
 
 def _repeated(values: list[Any]) -> list[Any]:

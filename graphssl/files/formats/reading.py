@@ -1,6 +1,5 @@
 """A graph from a file in any format that is not a table."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from scipy.sparse import coo_array, issparse
@@ -9,7 +8,7 @@ from graphssl.files.formats.lines import read_adjacency_list, read_pajek, read_s
 from graphssl.files.formats.markup import read_gexf, read_graphml
 from graphssl.files.formats.nested import read_gml, read_json
 from graphssl.files.formats.networks import add_nodes, network
-from graphssl.files.matrices import MATRICES, read_matrix, row_names
+from graphssl.files.matrices import BYTES_PER_ROW, MATRICES, read_matrix, row_names
 from graphssl.files.source import Source
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.matrices import from_matrix
@@ -29,12 +28,11 @@ READABLE = *NETWORKS, *MATRICES
 
 def read_format(
     source: Source,
-    *,
     weight: str | None,
     directed: bool | None,
     self_loops: bool,
-    nodes: Iterable[str],
-    node_column: str | None = None,
+    nodes: list[str],
+    node_column: str | None,
 ) -> Any:
     """A NetworkX graph, or for a matrix an AffinityGraph. `source.notes` say how it was read."""
     if source.suffix in MATRICES:
@@ -51,7 +49,7 @@ def read_format(
             contents = contents._replace(directed=bool(directed))
         source.note(f"{kind}, {'directed' if contents.directed else 'undirected'}")
         G = network(source, contents, node_column, weight)
-    add_nodes(source, G, list(nodes))
+    add_nodes(source, G, nodes)
     return G
 
 
@@ -70,7 +68,8 @@ def _from_matrix(
             f"an array of shape {M.shape} is neither a square matrix nor pairs of row numbers. "
             "For points, give --points."
         )
-    source.require(200 * (n := int(M.max()) + 1))
+    n = int(M.max()) + 1
+    source.require(BYTES_PER_ROW * n)
     i, j = M.T if M.shape[1] == 2 else M
     graph = from_edges((i, j), nodes=range(n), directed=bool(directed), self_loops=loops)
     return AffinityGraph(row_names(source, n), graph.weights, graph.directed)
