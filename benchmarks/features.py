@@ -20,15 +20,17 @@ def neural_scores():
 
 
 def _neural_scores(peer):
-    scores = []
+    import torch
+
+    scores, device = [], "cuda" if torch.cuda.is_available() else "cpu"
     for data in map(protocol.data_set, protocol.names("features")):
-        predict = partial(_predicted, PEERS[peer], data)
+        predict = partial(_predicted, PEERS[peer], data, device=device)
         scores.append([protocol.marks(data.y, each, predict).score for each in protocol.BUDGETS])
     return peer, *(f"{mean:.1f}" for mean in np.mean(scores, axis=0)), f"{np.mean(scores):.1f}"
 
 
-def _predicted(peer, data, rows):
-    return peer(data.W, data.X, rows, data.y[rows]), np.zeros(len(data))
+def _predicted(peer, data, rows, device="cpu"):
+    return peer(data.W, data.X, rows, data.y[rows], device), np.zeros(len(data))
 
 
 def neural_times():

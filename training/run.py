@@ -33,13 +33,14 @@ class Settings:
     seed: int
     shards: dict[str, int]
     steps: dict[str, int]
+    folds: bool = True  # whether to train the networks that the benchmarks use, too
 
 
 def train(settings: Settings, scratch: Path, shipped: Path, out: Path, processes: int) -> None:
     """Write the weights to `shipped`, and their record and each fold's weights to `out`."""
     folder = scratch / _fingerprint(settings)
     folder.mkdir(parents=True, exist_ok=True)
-    left_out = [None, *range(FOLDS)] if sources() else [None]
+    left_out = [None, *range(FOLDS)] if sources() and settings.folds else [None]
     with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn")) as workers:
         shards = [
             workers.submit(pool.make, folder, kind, settings.seed, number)

@@ -17,7 +17,7 @@ class Summary:
             max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)
         )
         lines = [
-            "  ".join([name.ljust(first), *map(str.rjust, cells, rest, strict=False)])
+            "  ".join([name.ljust(first), *map(str.rjust, cells, rest, strict=True)])
             for name, *cells in (self.header, *self.rows)
         ]
         return "\n  ".join([self.title, *lines, *self.notes])

@@ -80,7 +80,7 @@ class Problem:
         priors: Any = None,
     ) -> Problem:
         """The problem on `given`, which was read from the user's G."""
-        _require_room(len(given), len(labels.classes), settings)
+        _require_room(given, len(labels.classes), settings)
         graph = given
         if settings.on_gpu and not on_gpu(graph.weights):
             graph = graph.uploaded
@@ -157,13 +157,15 @@ def _edges_in_use(graph: AffinityGraph, log: Log) -> AffinityGraph:
     return graph if weights is None or weights.all() else with_weights(graph, weights)
 
 
-def _usual_need(n: int, c: int) -> float:
+def _usual_need(n: int, c: int, described: bool) -> float:
     """The bytes that a rule takes if it solves for n x c scores."""
     return 8 * n * (SCORE_BLOCKS * c + ITERATION_BLOCKS * min(c, ITERATION_COLUMNS) + VECTORS)
 
 
-def _require_room(n: int, c: int, settings: RuleSettings) -> None:
-    rule_need = settings.plugin.declared("memory_need", _usual_need)(n, c)
+def _require_room(graph: AffinityGraph, c: int, settings: RuleSettings) -> None:
+    n = len(graph)
+    described = graph.fitted is not None or settings.options.get("features") is not None
+    rule_need = settings.plugin.declared("memory_need", _usual_need)(n, c, described)
     result_need = 8 * n * (RESULT_BLOCKS * c + VECTORS)
     require_memory(
         max(rule_need, result_need),

@@ -130,7 +130,7 @@ def _from_sequence(labels: Any, nodes: Sequence[Hashable]) -> Entries:
             f"There are {len(labels):,} labels for {len(nodes):,} nodes. A sequence needs one "
             "entry a node, None where it is unlabelled; a mapping may hold only some nodes."
         )
-    if isinstance(labels, list) and all(map(_is_pair, labels, nodes, strict=False)):
+    if isinstance(labels, list) and all(map(_is_pair, labels, nodes, strict=True)):
         raise InputError("labels is a sequence of (node, class) pairs. Pass dict(labels).")
     check_one_order(nodes, "labels")
     if isinstance(labels, list):

@@ -48,14 +48,17 @@ def row_by_row[F: Callable[..., Any]](rule: F) -> F:
     return rule
 
 
-def needs_memory[F: Callable[..., Any]](size: Callable[[int, int], float]) -> Callable[[F], F]:
-    """State a rule's peak memory in bytes, as a function of the numbers of nodes and of classes.
+def needs_memory[F: Callable[..., Any]](
+    size: Callable[[int, int, bool], float],
+) -> Callable[[F], F]:
+    """State a rule's peak memory in bytes, as a function of the size of the job.
 
+    It is given the numbers of nodes and of classes, and whether there are features or points.
     A job that would not fit is refused before the rule starts. A rule that does not say is taken
     to need six n x c arrays of float64, and the room for a solve.
     """
     if not callable(size):
-        raise InputError("needs_memory takes a function: @needs_memory(lambda n, c: 16 * n * c).")
+        raise InputError("This takes a function: @needs_memory(lambda n, c, _: 16 * n * c).")
 
     def declare(rule: F) -> F:
         vars(rule)["memory_need"] = size

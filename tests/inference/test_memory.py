@@ -63,12 +63,22 @@ def test_a_rule_s_stated_need_decides_what_is_refused(monkeypatch):
         rule = declare(returning(np.zeros((n, c)), np.ones((1, c), bool)))
         return classify(path(n), {row: row for row in range(c)}, rule=rule)
 
-    assert classify_with(needs_memory(lambda n, c: 32 * n * c)).reached.all()
-    for declare in needs_memory(lambda n, c: 40 * n * c), lambda rule: rule:
+    assert classify_with(needs_memory(lambda n, c, described: 32 * n * c)).reached.all()
+    for declare in needs_memory(lambda n, c, described: 40 * n * c), lambda rule: rule:
         with pytest.raises(InputError, match="100 classes would need"):
             classify_with(declare)
     with pytest.raises(InputError, match="takes a function"):
         needs_memory(32)
+
+
+def test_the_default_needs_more_room_with_features(monkeypatch):
+    n, c = 4000, 100
+    monkeypatch.setattr(memory, "_free_host_bytes", lambda: 60 * n * c)
+    monkeypatch.setattr(memory, "ALWAYS_FITS", 0)
+    W, labels = sparse.random_array((n, n), density=0.005, rng=0), {row: row for row in range(c)}
+    assert classify(W, labels).reached.all()
+    with pytest.raises(InputError, match="100 classes would need"):
+        classify(W, labels, features=np.arange(n)[:, None])
 
 
 def test_the_possible_classes_are_those_of_each_component(cupy):

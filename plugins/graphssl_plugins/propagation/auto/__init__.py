@@ -33,8 +33,10 @@ DOUBT = 2.0  # the power of a class's weight in its odds, as twice the labels mo
 RULED_OUT = -690.0  # stands in for the log of 0, since scores must be finite
 
 
-def _memory(n: int, c: int) -> int:
-    """In float32: the network's state and two blocks for each pair, and what describes a node."""
+def _memory(n: int, c: int, described: bool) -> int:
+    """In float32: the network's state and a few blocks for each pair, and what describes a node."""
+    if described:  # the regressions' predictions, and the features in several bases
+        return 4 * n * ((1 + SIZES["features"].memory + 24) * c + 700)
     return 4 * n * ((1 + SIZES["edges"].memory + 2) * c + 50)
 
 
