@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import graphssl
-from benchmarks import inputs, neural, protocol
+from benchmarks import inputs, neural, protocol, suite
 from benchmarks.measure import best, duration, table
 from training.sources import sources
 
@@ -15,22 +15,27 @@ TIMED = "cora citeseer actor blogcatalog twitch_de pubmed_features"
 
 
 def neural_scores():
-    header = "Peer", *protocol.BUDGETS, "Mean"
-    return table(header, map(_neural_scores, PEERS)) if sources() else None
+    header = "Method", *protocol.BUDGETS, "Mean"
+    return table(header, map(_neural_scores, ["graphssl", *PEERS])) if sources() else None
 
 
-def _neural_scores(peer):
-    import torch
+def _neural_scores(method):
+    """On the first draw alone, as each takes the GCN a quarter of an hour."""
+    scores = []
+    for name in protocol.names("features"):
+        data = protocol.data_set(name)
+        if method in PEERS:
+            predict = partial(_predicted, PEERS[method], data)
+        else:
+            predict = suite.predictor(suite.graph_of(data), data.y, suite.unseen(name), data.X)
+        scores.append(
+            [protocol.marks(data.y, each, predict, draws=1).score for each in protocol.BUDGETS]
+        )
+    return method, *(f"{mean:.1f}" for mean in np.mean(scores, axis=0)), f"{np.mean(scores):.1f}"
 
-    scores, device = [], "cuda" if torch.cuda.is_available() else "cpu"
-    for data in map(protocol.data_set, protocol.names("features")):
-        predict = partial(_predicted, PEERS[peer], data, device=device)
-        scores.append([protocol.marks(data.y, each, predict).score for each in protocol.BUDGETS])
-    return peer, *(f"{mean:.1f}" for mean in np.mean(scores, axis=0)), f"{np.mean(scores):.1f}"
 
-
-def _predicted(peer, data, rows, device="cpu"):
-    return peer(data.W, data.X, rows, data.y[rows], device), np.zeros(len(data))
+def _predicted(peer, data, rows):
+    return peer(data.W, data.X, rows, data.y[rows]), np.zeros(len(data))
 
 
 def neural_times():

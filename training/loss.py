@@ -75,6 +75,11 @@ def _wrong_shares(guesses: Tensor, right: Tensor) -> Tensor:
     return functional.huber_loss(called, sizes, delta=0.5) * 2
 
 
+def heeded(given: Tensor, truth: Truth) -> Tensor:
+    """A weight for each node. The few that are given a rare class are those that users act on."""
+    return (given * truth.scored).sum(dim=1).clamp(min=1) ** -HEED @ given
+
+
 def _surprise(verdict: Verdict, truth: Truth, given: Tensor) -> Tensor:
     """Of the confidence. The logits do not answer for it, so it does not fight the score."""
 
@@ -84,8 +89,7 @@ def _surprise(verdict: Verdict, truth: Truth, given: Tensor) -> Tensor:
         return total / nodes.sum().clamp(min=1e-3)
 
     was_right = (given * truth.right).sum(dim=0)
-    # The few nodes that are given a rare class are the ones that users act on.
-    heed = (given * truth.scored).sum(dim=1).clamp(min=1) ** -HEED @ given
+    heed = heeded(given, truth)
     best = torch.softmax(verdict.logits.T.detach() * verdict.sharpness, dim=0).amax(dim=0)
     of_probability = of(best, was_right, truth.familiar * heed)
     of_confidence = of(best.detach() * verdict.trust, was_right, truth.scored * heed)

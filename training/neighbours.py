@@ -14,13 +14,13 @@ def graph(rng: Random, data: Data) -> Data:
     if len(data) < 12:
         return Data(data.y, csr_array((len(data), len(data))))
     if not issparse(data.X) and rng.random() < 0.35:
-        return _kernel_matrix(rng, data.only(np.arange(min(len(data), MOST_POINTS))))
+        return kernel_matrix(rng, data.only(np.arange(min(len(data), MOST_POINTS))))
     nearest = graphssl.from_points(data.X, k=min(whole(rng, 4, 30), len(data) - 1))
     joined = Data(data.y, nearest.undirected.weights)
     return joined.stripped() if rng.random() < 0.5 else joined
 
 
-def _kernel_matrix(rng: Random, data: Data) -> Data:
+def kernel_matrix(rng: Random, data: Data) -> Data:
     """A Gaussian kernel, as wide as the distance to the third nearest point or to the sixtieth."""
     X = standardised(data.X) if rng.random() < 0.5 else data.X
     squares = cdist(X, X, "sqeuclidean")

@@ -28,6 +28,36 @@ def case(rng: Random, described: bool) -> Data:
     return list(kinds)[rng.choice(len(kinds), p=list(kinds.values()))](rng)
 
 
+def bare_case(rng: Random) -> Data:
+    kinds = {_interchangeable: 0.3, _regions: 0.45, _smeared_curves: 0.25}
+    return list(kinds)[rng.choice(len(kinds), p=list(kinds.values()))](rng)
+
+
+def _interchangeable(rng: Random) -> Data:
+    """Leaves of a star or members of a clique, which only the counts of the labels can decide."""
+    counts = np.sort([whole(rng, 1, 30) for _ in range(whole(rng, 2, 4))])
+    counts[-1] = np.ceil(counts[-2] * rng.uniform(1.5, 5))
+    n = counts.sum() + whole(rng, 3, 300)
+    y = np.full(n, len(counts) - 1)
+    given = 1 + np.arange(counts.sum())
+    y[given] = np.repeat(np.arange(len(counts)), counts)
+    shape = "star" if rng.random() < 0.7 or n > 60 else "clique"
+    return Data(y, matrix(*graphs.part(rng, shape, n), n), given=given).stripped()
+
+
+def _regions(rng: Random) -> Data:
+    """A map of many places with a few labels in each region, so that most are far from any."""
+    data = graphs.scattered(rng, whole(rng, 1000, 9000), whole(rng, 2, 8)).renumbered()
+    return replace(data, given=_first_of_each(data.y, np.full(data.classes, whole(rng, 1, 8))))
+
+
+def _smeared_curves(rng: Random) -> Data:
+    """Clean curves under a kernel that is wide enough to blur them into each other."""
+    data = points.curves(rng, whole(rng, 150, 500), 2, noise=rng.uniform(0.03, 0.07)).renumbered()
+    given = _first_of_each(data.y, np.full(2, whole(rng, 1, 6)))
+    return replace(neighbours.kernel_matrix(rng, data), given=given)
+
+
 def _first_of_each(y: Array, counts: Array) -> Array:
     return np.concatenate([np.flatnonzero(y == k)[:count] for k, count in enumerate(counts)])
 

@@ -98,7 +98,7 @@ def _fit(folder: Path, settings: Settings, kind: str, fold: int | None) -> dict[
 def _fingerprint(settings: Settings) -> str:
     """Of the settings, the data sets' names and the code, so that a run resumes only itself."""
     digest = hashlib.sha256(repr([settings, [source.name for source in sources()]]).encode())
-    for path in sorted([*HERE.glob("*.py"), *weights.SHIPPED.parent.rglob("*.py")]):
+    for path in sorted([*HERE.rglob("*.py"), *weights.SHIPPED.parent.rglob("*.py")]):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
 

@@ -13,6 +13,7 @@ from training.sources import Source, load
 
 GENERATED = "generated"  # the family of a task that owes nothing to a real data set
 PLAIN = {"edges": 0.2, "features": 0.2}  # the share of tasks whose answer is plain to see
+BARE = 0.07  # and of those whose answer is plain only if there are no features to doubt it
 LARGE = 600_000  # (node, class) pairs, in the few tasks that show how large graphs differ
 Drawn = tuple[Data, str]
 
@@ -22,6 +23,8 @@ def draw(rng: Random, kind: str, real: Sequence[Source]) -> Drawn:
     real_points = [source for source in real if source.are_points]
     real_graphs = [source for source in real if not source.are_points]
     while True:
+        if kind == "edges" and rng.random() < BARE:
+            return plain.bare_case(rng), GENERATED
         if rng.random() < PLAIN[kind]:
             return plain.case(rng, described=kind == "features"), GENERATED
         if kind == "edges" and rng.random() < 0.1:

@@ -57,7 +57,7 @@ def calibrated(parameters, example):
     task = Task(example)
     verdict = judge(parameters, task)
     shift = level.shift(parameters, task, level.signs(torch, task.summary, verdict.tallies))
-    sharpness, trust = level.shifted(verdict.sharpness, verdict.trust, shift.exp())
+    sharpness, trust = verdict.sharpness * shift.exp(), verdict.trust
     return torch.softmax(verdict.logits * sharpness[:, None], dim=1).numpy(), trust.numpy()
 
 
@@ -73,7 +73,7 @@ def mean_calibration_error(parameters, pool):
 def test_calibration_lowers_its_error_and_changes_no_class(few):
     fit = Fit(few, 1, seed=0)
     before, errors = judge(fit.parameters, Task(few[0])), []
-    for steps in 0, 50:
+    for steps in 1, 100:
         calibrate(fit.parameters, few, seed=0, steps=steps)
         errors.append(mean_calibration_error(fit.parameters, few))
     assert torch.equal(before.logits, judge(fit.parameters, Task(few[0])).logits)

@@ -90,7 +90,9 @@ def test_the_measures_are_scikit_learn_s(social):
     truth, guesses, _ = score.hidden
     assert 0 < score.accuracy < 1
     np.testing.assert_array_equal(score.confusion, metrics.confusion_matrix(truth, guesses))
-    expected = metrics.precision_recall_fscore_support(truth, guesses, zero_division=0)
+    expected = metrics.precision_recall_fscore_support(
+        truth, guesses, average=None, zero_division=0
+    )
     np.testing.assert_allclose(score.to_frame().to_numpy().T, expected)
     assert score.macro_f1 == pytest.approx(metrics.f1_score(truth, guesses, average="macro"))
     assert score.balanced == pytest.approx(metrics.balanced_accuracy_score(truth, guesses))

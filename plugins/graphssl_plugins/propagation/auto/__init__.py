@@ -66,15 +66,14 @@ def learned(
         weights, task = trained.network(evidence.kind, like=seeds.rows), TiledTask(evidence)
         verdict = judge(weights, task)
         shift = level.shift(weights, task, level.signs(task.xp, task.summary, verdict.tallies))
-    sharpness, trust = level.shifted(verdict.sharpness, verdict.trust, np.exp(shift))
     judged = evidence.possible(slice(None)).T
     possible = judged if evidence.kind == "features" else reachable(seeds)
     # The network has not looked at a component that has one class, and so has no doubt of it.
-    trust = np.where(judged.any(axis=1), trust, 1)
+    trust = np.where(judged.any(axis=1), verdict.trust * evidence.familiarity, 1)
     del evidence, task, judged  # they hold most of the memory, and the scores need some
 
     logits = verdict.logits.astype(float, order="F")
-    logits *= sharpness[:, None]
+    logits *= (verdict.sharpness * np.exp(shift))[:, None]
     if seeds.weights is not None:
         logits += DOUBT * np.log(surest)
     return _as_scores(logits, possible, seeds, trust)

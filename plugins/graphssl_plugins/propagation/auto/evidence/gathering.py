@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphssl import AffinityGraph, Array, NodeFeatures, Seeds, Solve, on_host
-from graphssl_plugins.propagation.auto.evidence import checks, leans, summary
+from graphssl_plugins.propagation.auto.evidence import checks, gaps, leans, summary
 from graphssl_plugins.propagation.auto.evidence.descriptions import Descriptions, describe
 from graphssl_plugins.propagation.auto.evidence.fits import fit_features
 from graphssl_plugins.propagation.auto.evidence.labels import Labels, in_contest
@@ -42,6 +42,7 @@ class Evidence:
         graph: With the weights that walks and beliefs follow.
         kind: Which of the networks they are for.
         tiles: Where the walks are stored.
+        familiarity: For each node, a factor on the trust that the network puts in it.
     """
 
     def __init__(
@@ -87,10 +88,14 @@ class Evidence:
     def _store(self, walks: Walks) -> Array:
         """Put each walk in the tiles, and return its labelled rows as walks x c x m."""
         sums, at_labels = {}, {}
+        coverage, ones = np.zeros_like(self.labels.node_weights), np.ones_like(self.labels.counts)
         for number, block in walks:
             sums[number] = self.tiles.put(number, block)
             at_labels[number] = block[self.labels.rows].T
+            if number >= TWO_STEPS:  # only these two are free of a label's own echo
+                coverage += block @ ones
             del block  # before the next walk takes its memory
+        self.familiarity = gaps.familiarity(coverage, self.labels)
         in_order = np.stack([sums[number] for number in range(WALKS)])
         self._leans = leans.Leans(in_order, self.labels, self._roles)
         return np.stack([at_labels[number] for number in range(WALKS)])

@@ -11,7 +11,7 @@ from graphssl_plugins.propagation.auto.network.tally import Tally
 from graphssl_plugins.propagation.auto.network.task import Summary, Task, Tensor, Weights
 
 PREFIX = "level"  # of the names of its matrices
-MOST_SHIFT = 2.0  # in the log of the factor that `shifted` takes
+MOST_SHIFT = 2.0  # of the log of the sharpness
 
 
 class Signs(NamedTuple):
@@ -53,14 +53,12 @@ def signs(xp: Any, summary: Summary, tallies: Tensor) -> Signs:
 
 
 def shift(weights: Weights, task: Task, signs: Signs) -> Tensor:
-    """For each task, by how much to raise its confidence."""
+    """For each task, what to add to the log of every node's sharpness.
+
+    The trust stays, as the labelled nodes cannot speak for a class that nobody labelled.
+    """
     xp = task.xp
     hidden = linear(weights, PREFIX, xp.concatenate([signs.gaps, signs.others]), CONTEXT)
     output = linear(weights, f"{PREFIX}.out", task.relu(hidden), 1 + len(signs.gaps), 0.05)
     gap = output[0] + (output[1:] * signs.gaps).sum(axis=0)
     return MOST_SHIFT * xp.tanh(gap * signs.leverage[0] / MOST_SHIFT)
-
-
-def shifted(sharpness: Tensor, trust: Tensor, factor: Tensor) -> tuple[Tensor, Tensor]:
-    """The sharpness and the trust, with the exponential of a shift as the factor on both logs."""
-    return sharpness * factor, trust ** (1 / factor)

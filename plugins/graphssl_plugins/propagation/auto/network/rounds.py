@@ -8,7 +8,7 @@ from graphssl_plugins.propagation.auto.network.beliefs import (
     of_classes,
     with_labels,
 )
-from graphssl_plugins.propagation.auto.network.confidence import assess
+from graphssl_plugins.propagation.auto.network.confidence import Assess
 from graphssl_plugins.propagation.auto.network.layers import (
     CONTEXT,
     Context,
@@ -98,7 +98,7 @@ class Round:
         """The beliefs for the next round."""
         return believe(self._task.xp, tile, self._revised(tile, state)[0])
 
-    def conclude(self, tile: Tile, state: State) -> Outcome:
+    def conclude(self, assess: Assess, tile: Tile, state: State) -> Outcome:
         """The last log-probabilities, with each node's sharpness and trust, and their tallies."""
         xp, summary = self._task.xp, self._task.summary
         state, nodes = self._revised(tile, state)

@@ -13,7 +13,7 @@ class Tally(NamedTuple):
 
     count: Tensor
     confidence: Tensor
-    slope: Tensor  # of the confidence, against the shift of its level
+    slope: Tensor  # of the confidence, against the log of the sharpness
     trust: Tensor
     hits: Tensor  # best classes that are the node's own label
 
@@ -25,7 +25,7 @@ def tally(xp: Any, tile: Tile, logits: Tensor, sharpness: Tensor, trust: Tensor)
     odds = xp.exp(sharpened) * tile.possible
     best = 1 / odds.sum(axis=0).clip(1)
     confidence = best * trust
-    slope = -confidence * (best * (odds * sharpened).sum(axis=0) + xp.log(trust))
+    slope = -confidence * best * (odds * sharpened).sum(axis=0)
 
     guesses = xp.exp((DECISIVE * behind).clip(LOWEST, 0))
     hits = (guesses * tile.labels).sum(axis=0) / guesses.sum(axis=0) / (tile.label_weights + 1e-9)

@@ -1,8 +1,10 @@
 """The whole pass, from the inputs to each node's probabilities."""
 
+from functools import partial
 from typing import NamedTuple
 
 from graphssl_plugins.propagation.auto.network.beliefs import Sums, believe
+from graphssl_plugins.propagation.auto.network.confidence import Assess, assess
 from graphssl_plugins.propagation.auto.network.layers import (
     CONTEXT,
     Context,
@@ -28,7 +30,7 @@ class Verdict(NamedTuple):
     tallies: Tensor  # by which `level` then sets the sharpness of the task as a whole
 
 
-def judge(weights: Weights, task: Task) -> Verdict:
+def judge(weights: Weights, task: Task, assess: Assess = assess) -> Verdict:
     """Weigh the inputs, pass beliefs around for a few rounds, and say how sure the result is."""
     xp, summary, rounds = task.xp, task.summary, SIZES[task.kind].rounds
     described = xp.concatenate([summary.overall, summary.checks.reshape(-1, 1) / 4])
@@ -45,7 +47,7 @@ def judge(weights: Weights, task: Task) -> Verdict:
         sums = Sums(*(xp.stack(of_tiles).sum(axis=0) + 1e-3))  # so that each is safe to divide by
         this_round = Round(weights, f"round{number}", task, context, block, sums)
         context = this_round.context
-        step = this_round.revise if number < rounds else this_round.conclude
+        step = this_round.revise if number < rounds else partial(this_round.conclude, assess)
         block, of_tiles = task.sweep(step)
         del this_round, step  # before the next one takes as much memory again
     assessed, tallies = zip(*of_tiles, strict=True)
