@@ -161,7 +161,7 @@ def check_features_do_not_hurt(W, y, rows, described):
     ("n", "gamma"),
     [
         *((200, 20), (200, 50), (200, 200), (600, 50), (600, 200)),
-        pytest.param(600, 20, marks=missed("accuracy 0.88")),
+        pytest.param(600, 20, marks=missed("accuracy 0.92")),
     ],
 )
 def test_a_dense_kernel_matrix_is_followed_by_its_strong_entries(n, gamma):

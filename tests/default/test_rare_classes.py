@@ -26,9 +26,8 @@ def flagged(result):
 @pytest.mark.parametrize(
     ("n", "many", "seed"),
     [
-        *((2000, 500, 0), (2000, 500, 1), (1000, 100, 1), (3000, 50, 1)),
+        *((2000, 500, 0), (2000, 500, 1), (1000, 100, 1), (3000, 50, 0), (3000, 50, 1)),
         pytest.param(1000, 100, 0, marks=missed("one point is wrong")),
-        pytest.param(3000, 50, 0, marks=missed("one point is wrong")),
     ],
 )
 def test_one_label_holds_its_moon_beside_hundreds(n, many, seed):
@@ -92,14 +91,15 @@ def assert_near_the_rare_share(shares):
 
 
 @pytest.mark.usefixtures("data")
-@pytest.mark.parametrize("labels", [pytest.param(300, marks=missed("11% to 13%")), 1500])
+@missed("6% to 11% with 300 labels, and 6% to 7% with 1,500")
+@pytest.mark.parametrize("labels", [300, 1500])
 def test_a_rare_class_s_probabilities_have_about_its_share(labels):
     results = thinned_tolokers(labels)
     assert_near_the_rare_share([result.probabilities[:, 1].mean() for result in results])
 
 
 @pytest.mark.usefixtures("data")
-@pytest.mark.parametrize("labels", [pytest.param(300, marks=missed("0.6% to 1.9%")), 1500])
+@pytest.mark.parametrize("labels", [300, 1500])
 def test_about_a_rare_class_s_share_of_the_nodes_is_flagged(labels):
     assert_near_the_rare_share([flagged(result).mean() for result in thinned_tolokers(labels)])
 

@@ -72,7 +72,7 @@ def test_other_components_do_not_change_confidence(rule):
     G.add_nodes_from(range(100, 150))
     among = classify(G, labels | dict.fromkeys(range(100, 150), "a"), rule=rule).confidence
     np.testing.assert_allclose(among[:34], alone)
-    assert alone.min() < 0.9
+    assert alone.min() < 0.95  # or the comparison would be of ones
 
 
 def test_the_order_of_rows_and_columns_cannot_be_changed(result):

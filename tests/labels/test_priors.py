@@ -53,7 +53,9 @@ def test_probabilities_sum_to_the_shares_and_favour_each_node_s_class(rule, size
     confidence = result.confidence  # before the probabilities, which it would otherwise read
     np.testing.assert_allclose(result.probabilities.sum(axis=0), sizes, rtol=0.02)
     np.testing.assert_allclose(result.probabilities.sum(axis=1), 1)
-    np.testing.assert_allclose(result.probabilities.max(axis=1), confidence, rtol=1e-3)
+    factors = confidence / result.probabilities.max(axis=1)
+    assert factors.max() < 1 + 1e-3
+    assert rule == "auto" or factors.min() > 1 - 1e-3  # only the default has doubts of its own
 
 
 def test_classes_under_priors_cost_no_calibration():

@@ -1,23 +1,11 @@
 """Every built-in plugin has all its properties."""
 
-import pytest
 from hypothesis import settings
 
 import graphssl
 from graphssl.testing import as_tests
-from tests.default.helpers import missed
 
 EXAMPLES = settings().max_examples * 3 // 4
-
-# The default's `permutation`, which compares probabilities and not their logs, does hold.
-MISSED = "test_propagation_auto[node_order]", "test_propagation_auto[class_symmetric]"
-
-
-@pytest.fixture(autouse=True)
-def _mark_what_is_missed(request):
-    if request.node.name in MISSED:
-        request.applymarker(missed("with features, float32 rounding moves a score by 3e-4"))
-
 
 for kind, plugins in graphssl.available().items():
     for name in plugins:

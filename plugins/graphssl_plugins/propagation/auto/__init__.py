@@ -21,7 +21,6 @@ from graphssl import (
     serial_blas,
 )
 from graphssl_plugins.propagation.auto.evidence.gathering import gather
-from graphssl_plugins.propagation.auto.evidence.labels import by_surest_of_class
 from graphssl_plugins.propagation.auto.network import level
 from graphssl_plugins.propagation.auto.network.task import SIZES
 from graphssl_plugins.propagation.auto.network.verdict import judge
@@ -29,7 +28,6 @@ from graphssl_plugins.propagation.auto.task import TiledTask
 from graphssl_plugins.propagation.auto.weights import Trained, shipped
 from graphssl_plugins.propagation.beliefs import reachable
 
-DOUBT = 2.0  # the power of a class's weight in its odds, as twice the labels more than double them
 RULED_OUT = -690.0  # stands in for the log of 0, since scores must be finite
 
 
@@ -58,14 +56,14 @@ def learned(
 ) -> Logits:
     """The default rule, with any weights that `training/` has written."""
     solve.finish(converged=True)  # the rule is so many rounds, and not their limit
-    relative, surest = by_surest_of_class(seeds)
     with serial_blas():
-        evidence = gather(graph, relative, solve, features)
+        evidence = gather(graph, seeds, solve, features)
         if evidence is None:
             return _as_scores(0 * seeds.Y, reachable(seeds), seeds)
         weights, task = trained.network(evidence.kind, like=seeds.rows), TiledTask(evidence)
         verdict = judge(weights, task)
         shift = level.shift(weights, task, level.signs(task.xp, task.summary, verdict.tallies))
+    surest = evidence.labels.surest
     judged = evidence.possible(slice(None)).T
     possible = judged if evidence.kind == "features" else reachable(seeds)
     # The network has not looked at a component that has one class, and so has no doubt of it.
@@ -75,7 +73,7 @@ def learned(
     logits = verdict.logits.astype(float, order="F")
     logits *= (verdict.sharpness * np.exp(shift))[:, None]
     if seeds.weights is not None:
-        logits += DOUBT * np.log(surest)
+        logits += np.log(surest)  # a class whose every label is doubted is that much less likely
     return _as_scores(logits, possible, seeds, trust)
 
 

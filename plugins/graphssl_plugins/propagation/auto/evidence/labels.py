@@ -1,7 +1,5 @@
 """The given labels in float32, and the classes that each component has."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from graphssl import AffinityGraph, Array, Seeds
@@ -17,19 +15,6 @@ def in_contest(seeds: Seeds) -> Array:
     return np.asarray(contested[groups], like=contested)
 
 
-def by_surest_of_class(seeds: Seeds) -> tuple[Seeds, Array]:
-    """The labels with each weight over the largest in its class, and those largest weights.
-
-    The network takes a class with little weight for one that was seldom labelled, and makes up for
-    it. So it weighs labels only within a class, and the classes' odds are scaled afterwards.
-    """
-    if seeds.weights is None:
-        return seeds, np.ones_like(seeds.counts)
-    surest = ((seeds.targets > 0) * seeds.weights[:, None]).max(axis=0)
-    surest[surest == 0] = 1  # of a class that has no label
-    return replace(seeds, weights=seeds.weights / surest[seeds.columns]), surest
-
-
 class Labels:
     """The m labels, in the order of their rows.
 
@@ -37,6 +22,7 @@ class Labels:
         targets: m x c, with rows that sum to each label's weight.
         weights: m, from 0 to 1.
         node_weights: The same for all n nodes, with 0 where there is no label.
+        surest: The largest weight in each class, by which those of its labels were divided.
         counts: The weight of each class's labels.
         averaging: c x m, which takes the weighted mean over each class's labels.
         groups: Each node's component, where all those without a label count as one.
@@ -47,6 +33,13 @@ class Labels:
         order = np.argsort(seeds.rows)
         self.rows, self.columns = seeds.rows[order], seeds.columns[order]
         self.targets = seeds.weighted[order].astype(np.float32, order="C")
+        # The network takes a class with little weight for one that was seldom labelled, and makes
+        # up for it. So its labels are weighed only against those of their own class.
+        self.surest = np.ones_like(self.targets[0])
+        if seeds.weights is not None:
+            heaviest = ((self.targets > 0) * seeds.weights[order][:, None]).max(axis=0)
+            self.surest[heaviest > 0] = heaviest[heaviest > 0]
+            self.targets /= self.surest[self.columns][:, None]
         self.weights = self.targets.sum(axis=1)
         self.counts = self.targets.sum(axis=0) + 1e-6
         self.shares = self.counts / self.counts.sum()

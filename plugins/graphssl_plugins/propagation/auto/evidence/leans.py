@@ -26,7 +26,8 @@ class Leans:
         # The long walk has made the classes equal already.
         self.shares[LONG] = labels.shares[:, None]
         usual[LONG] = 1
-        self._units = 1 / usual[:, :, None]
+        # A class whose every label is doubted is heard as if from farther away.
+        self._units = (labels.surest / labels.surest.max() / usual)[:, :, None]
 
     def __call__(self, walked: Array, possible: Array, rows: slice | Array) -> tuple[Array, Array]:
         """From walks x c x t, three inputs for each pair and two for each node from each walk."""
