@@ -99,9 +99,9 @@ class Explainer:
 
     @property
     def _features(self) -> NodeFeatures | None:
-        """Those that the rule has read."""
+        """Those that the rule may have read."""
         settings = self._problem.settings
-        if settings.options.get("features") is None and settings.plugin.name == "auto":
+        if settings.options.get("features") is None and settings.plugin.takes("features"):
             return self._problem.graph.points
         features: NodeFeatures | None = settings.options.get("features")
         return features

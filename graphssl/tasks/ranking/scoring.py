@@ -1,12 +1,13 @@
 """From the positives and negatives to a score for every node."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import log
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, on_host
+from graphssl._utils.arrays import Array
 from graphssl._utils.errors import InputError
 from graphssl._utils.threads import serial_blas
 from graphssl.construction.features.scaled import NodeFeatures
@@ -53,7 +54,7 @@ class Ranker:
     def checked(G: Any, rule: Rule, solver: SolverChoice, options: dict[str, Any]) -> RuleSettings:
         return RuleSettings.checked(G, plugin_name(rule), solver, options)
 
-    @property
+    @cached_property
     def graph(self) -> AffinityGraph:
         return self.given.undirected.on_host
 
@@ -68,14 +69,20 @@ class Ranker:
         return np.asarray(weights * np.sqrt(degrees[rows] / degrees.max()))
 
     def __call__(self, positives: Examples, negatives: Examples) -> Scored:
-        walks, report = self._walks(positives, negatives)
-        log_walk, reached = _logarithms(walks, 0)
+        # A rule that divides each node between the classes needs both. Under any other, each walk
+        # is solved alone, as it would lose its digits where the other is far stronger.
+        divides = "row_stochastic" in self.settings.plugin.declared("claims", ())
+        if divides and not len(negatives.rows):
+            raise self._unusable("gives every node the same score, unless there are negatives")
+        log_walk, report = self._walk(positives, negatives) if divides else self._walk(positives)
+        reached = np.isfinite(log_walk)
+        avoided = self._walk(negatives)[0] if len(negatives.rows) and not divides else None
         with serial_blas():
             found = [signals.nearness(self.graph, log_walk, positives)]
             if self.is_default:
                 found += signals.of_edges(self.graph, positives)
-            if len(negatives.rows):
-                found.append(signals.avoidance(_logarithms(walks, 1)[0], positives))
+            if avoided is not None:
+                found.append(signals.avoidance(avoided, positives))
             of_features = self._of_features(positives)
             found += of_features
             of_nearness, *others = coefficients(found, positives)
@@ -95,27 +102,21 @@ class Ranker:
             return []
         return list(signals.of_features(self.graph, self.features, positives))
 
-    def _walks(self, positives: Examples, negatives: Examples) -> tuple[Scores, Report]:
-        """The rule's scores, with a column for the positives and one for any negatives."""
-        rows = np.concatenate([positives.rows, negatives.rows])
-        columns = np.repeat([0, 1], [len(positives.rows), len(negatives.rows)])
-        weights = self.sources(rows, np.concatenate([positives.weights, negatives.weights]))
-        classes = ["positive", "negative"][: columns.max() + 1]
-        labels = Labels(list(classes), rows, columns, weights=weights / weights.max())
+    def _walk(self, *classes: Examples) -> tuple[Array, Report]:
+        """The log of the rule's scores for the first of these classes, over their mean."""
+        rows = np.concatenate([each.rows for each in classes])
+        columns = np.repeat(range(len(classes)), [len(each.rows) for each in classes])
+        weights = self.sources(rows, np.concatenate([each.weights for each in classes]))
+        labels = Labels(list(range(len(classes))), rows, columns, weights=weights / weights.max())
         scores, report = Problem.posed(self.settings, self.given, self.given, labels).scores()
-        self._check_usable(scores, negatives)
-        return scores.on_host(), report
+        scores = scores.on_host()
+        if scores.rows.min() < 0 or not scores.rows[:, 0].any():
+            raise self._unusable("has signed scores")
+        return _logarithms(scores), report
 
-    def _check_usable(self, scores: Scores, negatives: Examples) -> None:
-        plugin = self.settings.plugin
-        if on_host(scores.rows.min()) < 0 or not on_host(scores.rows[:, 0].any()):
-            cause = "has signed scores"
-        elif "row_stochastic" in plugin.declared("claims", ()) and not len(negatives.rows):
-            cause = "gives every node the same score, unless there are negatives"
-        else:
-            return
-        raise InputError(
-            f"The rule {plugin.name!r} {cause}, so it cannot rank. "
+    def _unusable(self, cause: str) -> InputError:
+        return InputError(
+            f"The rule {self.settings.plugin.name!r} {cause}, so it cannot rank. "
             "Use 'auto', 'pagerank', 'commute', 'consistency', 'laplacian' or 'lnp'."
         )
 
@@ -124,11 +125,10 @@ class Ranker:
         return replace(self, given=self.given.copy())
 
 
-def _logarithms(walks: Scores, column: int) -> tuple[Array, Array]:
-    """The log of a walk over its mean, which holds however far a node is, and where it reaches."""
-    reached = walks.rows[:, column] > 0
+def _logarithms(scores: Scores) -> Array:
+    """Of the first column over its mean. They are finite for any node reached, however far."""
     with np.errstate(divide="ignore"):
-        logs = np.log(walks.rows[:, column]) + log(2) * walks.exponent
+        logs: Array = np.log(scores.rows[:, 0]) + log(2) * scores.exponent
     logs -= logs.max()
-    logs -= np.log(np.exp(logs).sum() / reached.sum())
-    return logs, reached
+    logs -= np.log(np.exp(logs).sum() / np.isfinite(logs).sum())
+    return logs

@@ -15,6 +15,7 @@ from graphssl.construction.features.scaled import NodeFeatures
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.labels.examples import Examples
 
+ALPHA = 0.9  # the chance that the walk goes on, as under the rule commute
 FAINT = 0.1  # of a walk's mean. Below it, a node is simply far, and how far says little more
 
 
@@ -45,7 +46,7 @@ def nearness(graph: AffinityGraph, log_walk: Array, positives: Examples) -> Sign
     chances = csr_array(edges / graph.degrees[rows][:, None])
     back = chances.multiply(edges / graph.degrees).sum(axis=1)
     # What a positive hears from its neighbours, less what is only its own walk come back.
-    heard = chances @ walk - 0.9 * back * walk[rows]
+    heard = chances @ walk - ALPHA * back * walk[rows]
     return Signal(np.maximum(log_walk, np.log(FAINT)), np.log(np.maximum(heard, FAINT)), NEARNESS)
 
 

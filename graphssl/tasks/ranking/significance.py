@@ -7,8 +7,8 @@ from graphssl.labels.examples import Examples
 from graphssl.solvers.solve import solving
 from graphssl.solvers.workspace import Workspace
 from graphssl.tasks.ranking.scoring import Ranker
+from graphssl.tasks.ranking.signals import ALPHA
 
-ALPHA = 0.9  # the chance that the walk goes on, as under the rule commute
 PEERS = 10  # of higher degree and of lower, that may also stand in for a positive
 ENTRIES = 2**23  # of the block that is solved at a time
 ROUNDING = 1e-4  # a random walk this near to the real one is as high
