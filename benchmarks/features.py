@@ -16,7 +16,7 @@ TIMED = "cora citeseer actor blogcatalog twitch_de pubmed_features"
 
 def neural_scores():
     header = "Method", *protocol.BUDGETS, "Mean"
-    return table(header, map(_neural_scores, ["graphssl", *PEERS])) if sources() else None
+    return table(header, map(_neural_scores, [*PEERS, "graphssl"])) if sources() else None
 
 
 def _neural_scores(method):
