@@ -20,7 +20,6 @@ def neural_scores():
 
 
 def _neural_scores(method):
-    """On the first draw alone, as each takes the GCN a quarter of an hour."""
     scores = []
     for name in protocol.names("features"):
         data = protocol.data_set(name)
@@ -28,9 +27,7 @@ def _neural_scores(method):
             predict = partial(_predicted, PEERS[method], data)
         else:
             predict = suite.predictor(suite.graph_of(data), data.y, suite.unseen(name), data.X)
-        scores.append(
-            [protocol.marks(data.y, each, predict, draws=1).score for each in protocol.BUDGETS]
-        )
+        scores.append([protocol.marks(data.y, each, predict).score for each in protocol.BUDGETS])
     return method, *(f"{mean:.1f}" for mean in np.mean(scores, axis=0)), f"{np.mean(scores):.1f}"
 
 

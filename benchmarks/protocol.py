@@ -82,10 +82,10 @@ def score(guesses, truth):
     return 100 * (np.mean(guesses == truth) + macro_f1) / 2
 
 
-def marks(y, budget, predict, draws=DRAWS):
+def marks(y, budget, predict):
     """The means over the draws. `predict(rows)` gives every node's class and confidence."""
     found = []
-    for seed in range(draws):
+    for seed in range(DRAWS):
         rows = labelled_rows(y, budget, seed)
         scored = (y >= 0) & (inputs.only(y, rows) < 0)
         guesses, confidence = (each[scored] for each in predict(rows))
