@@ -9,6 +9,7 @@ import graphssl
 from benchmarks import inputs
 from benchmarks.machine import describe
 from benchmarks.measure import duration, race, table
+lazy from benchmarks import geometric
 
 ALPHA, CLASSES = 0.9, 10
 
@@ -44,11 +45,9 @@ def release():
 
 @needs_gpu
 def card():
-    import torch_geometric
-
     print(
         text := f"{torch.cuda.get_device_name()}, with {describe()} CuPy {cupy.__version__}, "
-        f"PyTorch {torch.__version__}, PyTorch Geometric {torch_geometric.__version__}."
+        f"PyTorch {torch.__version__}, PyTorch Geometric {geometric.__version__}."
     )
     return text
 
@@ -70,10 +69,8 @@ def ours(W, given, solver="gpu"):
 
 
 def label_propagation(adjacency, given, layers, watch=None):
-    from torch_geometric.nn.models import LabelPropagation
-
     y = torch.as_tensor(given, device="cuda")
-    model = LabelPropagation(layers, ALPHA)
+    model = geometric.nn.LabelPropagation(layers, ALPHA)
     return model(y.clamp(min=0), adjacency, mask=y >= 0, post_step=watch).argmax(dim=1)
 
 

@@ -4,11 +4,14 @@ Each takes a symmetric SciPy matrix `W`, the features `X`, the rows `given` that
 the `classes` of those rows. It trains from scratch, and returns the class of every node. No labels
 are held out for validation, so the last epoch's weights predict.
 
-PyTorch is imported inside the functions, so that the other benchmarks run without it.
+PyTorch is imported lazily, so that the other benchmarks run without it.
 """
 
 import numpy as np
 from scipy import sparse
+lazy import torch
+
+lazy from benchmarks.geometric import nn
 
 EPOCHS = 200
 HIDDEN = 64
@@ -19,9 +22,6 @@ WEIGHT_DECAY = 5e-4
 
 def gcn(W, X, given, classes, device="cpu", *, seed=0):
     """The two-layer graph convolutional network of Kipf and Welling (2017), equation 9."""
-    import torch
-    from torch_geometric.nn import GCNConv
-
     torch.manual_seed(seed)
     names, targets = np.unique(classes, return_inverse=True)
     targets = torch.as_tensor(targets, device=device)
@@ -34,8 +34,8 @@ def gcn(W, X, given, classes, device="cpu", *, seed=0):
     # Both layers share one normalised matrix, which is made once for all the epochs.
     with_loops = W + sparse.eye_array(W.shape[0])
     S = _tensor(_normalised(with_loops), device)
-    first = GCNConv(X.shape[1], HIDDEN, normalize=False).to(device)
-    second = GCNConv(HIDDEN, len(names), normalize=False).to(device)
+    first = nn.GCNConv(X.shape[1], HIDDEN, normalize=False).to(device)
+    second = nn.GCNConv(HIDDEN, len(names), normalize=False).to(device)
 
     def logits(training):
         inner = first(_dropout(features, training), S).relu()
@@ -55,9 +55,6 @@ def correct_and_smooth(W, X, given, classes, device="cpu", *, seed=0):
     The perceptron has the GCN's size and weight decay. The example's larger one fits a few labels
     exactly, which leaves no errors to correct.
     """
-    import torch
-    from torch_geometric.nn import MLP, CorrectAndSmooth
-
     torch.manual_seed(seed)
     names, targets = np.unique(classes, return_inverse=True)
     targets = torch.as_tensor(targets, device=device)
@@ -66,13 +63,13 @@ def correct_and_smooth(W, X, given, classes, device="cpu", *, seed=0):
     # The perceptron ignores the edges, so its training needs only the labelled rows.
     labelled = _tensor(X[given], device)
     widths = [X.shape[1], HIDDEN, len(names)]
-    perceptron = MLP(widths, dropout=DROPOUT, norm=None).to(device)
+    perceptron = nn.MLP(widths, dropout=DROPOUT, norm=None).to(device)
     _train(perceptron.parameters(), lambda: perceptron(labelled), targets)
     perceptron.eval()
     with torch.no_grad():
         scores = perceptron(_tensor(X, device)).softmax(dim=1)
 
-    stages = CorrectAndSmooth(
+    stages = nn.CorrectAndSmooth(
         num_correction_layers=50,
         correction_alpha=1.0,
         num_smoothing_layers=50,
@@ -91,8 +88,6 @@ def correct_and_smooth(W, X, given, classes, device="cpu", *, seed=0):
 
 def _train(parameters, logits, targets):
     """Fit by Adam, where `logits()` gives the network's output for the labelled rows."""
-    import torch
-
     optimiser = torch.optim.Adam(parameters, LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
     for _ in range(EPOCHS):
         optimiser.zero_grad()
@@ -103,8 +98,6 @@ def _train(parameters, logits, targets):
 
 def _dropout(M, training):
     """Dropout that keeps a sparse tensor sparse: its zeros would stay zeros anyway."""
-    import torch
-
     if not training:
         return M
     if M.layout == torch.sparse_csr:
@@ -148,8 +141,6 @@ def _inverse_sums(M):
 
 def _tensor(M, device):
     """M in single precision on the device, and in CSR form if it is sparse."""
-    import torch
-
     if not sparse.issparse(M):
         return torch.as_tensor(M, dtype=torch.float32, device=device)
     M = sparse.csr_array(M, dtype=np.float32).sorted_indices()

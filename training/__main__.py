@@ -20,7 +20,7 @@ def main() -> None:
     parser.add_argument("--processes", type=int, default=2, help="that train at a time")
     parser.add_argument("--scratch", type=Path, default=HERE / "scratch", help="takes 18 GB")
     parser.add_argument("--out", type=Path, help="a folder to write to, in place of what ships")
-    parser.add_argument("--no-folds", action="store_true", help="skip the weights for benchmarks")
+    parser.add_argument("--folds", action="store_true", help="train the benchmarks' weights too")
     given = parser.parse_args()
     if not (given.effort > 0 and given.processes > 0 and given.seed >= 0):
         parser.error("--effort and --processes must be above 0, and --seed 0 or more")
@@ -37,7 +37,7 @@ def main() -> None:
     )
     shipped = given.out / SHIPPED.name if given.out else SHIPPED
     try:
-        settings = Settings(given.seed, shards, steps, not given.no_folds)
+        settings = Settings(given.seed, shards, steps, given.folds)
         train(settings, given.scratch, shipped, given.out or HERE / "results", given.processes)
     except KeyboardInterrupt:
         sys.exit("Stopped. The same command goes on from here.")

@@ -22,7 +22,7 @@ from training.fitting import Fit
 from training.sources import FOLDS, fold_of_family, sources
 
 HERE = Path(__file__).parent
-FOLD_SHARE = 0.6  # of the steps, for the networks that only the benchmarks use, to keep to an hour
+FOLD_SHARE = 0.6  # of the steps, for the networks that only the benchmarks use
 SAVE_EVERY = 200  # steps
 
 
@@ -33,7 +33,7 @@ class Settings:
     seed: int
     shards: dict[str, int]
     steps: dict[str, int]
-    folds: bool = True  # whether to train the networks that the benchmarks use, too
+    folds: bool  # whether to train the networks that the benchmarks use, too
 
 
 def train(settings: Settings, scratch: Path, shipped: Path, out: Path, processes: int) -> None:
@@ -60,6 +60,8 @@ def train(settings: Settings, scratch: Path, shipped: Path, out: Path, processes
         }
 
     out.mkdir(parents=True, exist_ok=True)
+    for stale in out.glob("without-fold-*.npz"):  # they would pass for this run's
+        stale.unlink()
     for fold, matrices in found.items():
         path = shipped if fold is None else out / f"without-fold-{fold}.npz"
         pool.save(path, partial(np.savez, **matrices))  # type: ignore[arg-type]

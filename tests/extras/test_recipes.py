@@ -37,12 +37,11 @@ def test_igraph():
 
 
 def test_pytorch_geometric():
-    from torch_geometric.datasets import KarateClub
-    from torch_geometric.utils import to_networkx
+    from benchmarks.geometric import datasets, utils
 
-    data = KarateClub()[0]
+    data = datasets.KarateClub()[0]
     found = recipe("PyTorch Geometric", data=data)
-    G = to_networkx(data, to_undirected=True)
+    G = utils.to_networkx(data, to_undirected=True)
     known = {node: int(data.y[node]) for node in G if data.train_mask[node]}
     expected = graphssl.classify(G, known, features=data.x.numpy())
     assert found["predicted"].tolist() == list(expected.labels.values())

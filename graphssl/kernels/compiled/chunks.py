@@ -17,8 +17,11 @@ CACHED = 2**25  # bytes of a block that the processor's last cache may hold
 
 
 def empty_block(n: int, columns: int) -> Array:
-    """Zeros with room for so many columns. The kernels take them in pairs, so one may be spare."""
-    return np.zeros((n, columns + columns % 2))
+    """Zeros with room for so many columns. The kernels take them in pairs, so one may be spare.
+
+    A lone column gets none, as that would double what a product must fetch.
+    """
+    return np.zeros((n, columns + columns % 2 if columns > 1 else 1))
 
 
 def csr_arrays(M: Sparse) -> tuple[Array, ...]:

@@ -4,7 +4,7 @@ numba leaves a short loop over the classes scalar. With `Lanes`, a row stays in 
 and `+`, `-` and `*` act on all of it. The width is part of the type, so `load` and `zero` are given
 it as a tuple, of one of two kinds:
 
-- For a float64 block, any flat tuple whose length is the block's width, which is even.
+- For a float64 block, any flat tuple whose length is the block's width, which is 1 or even.
 - For a float32 block of any width, a window: one tuple of consecutive columns for each vector, as
   in `((0, 1, 2, 3), (3, 4, 5, 6))`. Vectors may overlap, so none needs to reach past the row's end.
 """
@@ -38,7 +38,7 @@ class Lanes(types.Type):  # type: ignore[misc]
         else:
             self.number, element = types.float64, ir.DoubleType()
             # Parts of four and two, because LLVM takes one vector of ten apart into scalars.
-            counts = [4] * (len(width) // 4) + [2] * (len(width) % 4 // 2)
+            counts = [4] * (len(width) // 4) + [2] * (len(width) % 4 // 2) or [1]
         self.width = sum(counts)
         self.alignment = self.number.bitwidth // 8
         self.parts = ir.LiteralStructType([ir.VectorType(element, n) for n in counts])
