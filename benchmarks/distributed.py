@@ -12,9 +12,10 @@ import pandas as pd
 from scipy import sparse
 
 import graphssl
-from benchmarks.measure import duration, race, resident, table
+from benchmarks.measure import duration, resident, table
 from graphssl._utils.progress import Progress
 
+RULES = "auto", "centred"
 PART = 2_000_000  # edges a file
 
 
@@ -52,18 +53,23 @@ def solve_seconds(report):
 
 
 def solve():
+    header = "Rule", "Labelling on Dask", "In memory", "Ratio", "On Dask, from Parquet to labels"
     with on_disk(2_000_000, 10) as (folder, labels):
-        with client(2):
-            reports = [graphssl.distributed.classify(folder, labels).report for _ in range(2)]
-        ends = pd.read_parquet(folder).to_numpy(np.int32).T
+        return table(header, [_beside_one_machine(folder, labels, rule) for rule in RULES])
+
+
+def _beside_one_machine(folder, labels, rule):
+    with client(2):
+        classify = graphssl.distributed.classify
+        reports = [classify(folder, labels, rule=rule).report for _ in range(2)]
+    ends = pd.read_parquet(folder).to_numpy(np.int32).T
     W = sparse.csr_array((np.ones(ends.shape[1]), tuple(ends)))
-    graph = graphssl.from_matrix(W + W.T)
-    (theirs,), _ = race(lambda: graphssl.classify(graph, labels, rule="centred"), rounds=2)
+    W = W + W.T
+    # A graph that was used before has its components and its chances ready, and Dask's has not.
+    graphs = (graphssl.from_matrix(W) for _ in range(2))
+    theirs = min(graphssl.classify(graph, labels, rule=rule).report.seconds for graph in graphs)
     ours, whole = min(map(solve_seconds, reports)), min(report.seconds for report in reports)
-    header = "Solve on Dask", "In memory", "Ratio", "On Dask, from Parquet to labels"
-    return table(
-        header, [(duration(ours), duration(theirs), f"{ours / theirs:.1f}x", duration(whole))]
-    )
+    return f"`{rule}`", duration(ours), duration(theirs), f"{ours / theirs:.1f}x", duration(whole)
 
 
 def traffic():
@@ -81,7 +87,7 @@ def _traffic():
                     totals.append(sum(moved.values()))
 
                 with patch.object(Progress, "advance", count):
-                    graphssl.distributed.classify(folder, labels)
+                    graphssl.distributed.classify(folder, labels, rule="centred")
             step = np.median(np.diff(totals))
             yield workers, f"{step / 1e6:.0f} MB", f"{step / (workers - 1) / (80 * 400_000):.2f}"
 
@@ -98,7 +104,7 @@ def large():
         "Each of 4 workers' limit",
         "Largest peak",
         "Time",
-        "Of which solving",
+        "Of which labelling",
         "Accuracy",
     )
     sizes = (f"{size / 1e9:.1f} GB" for size in (12 * 20 * n + 4 * n, limit, peak))

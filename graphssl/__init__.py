@@ -10,6 +10,7 @@ lazy from . import (
     walks as walks,
 )
 lazy from ._utils.arrays import Array as Array, on_host as on_host, row_sums as row_sums
+lazy from ._utils.blas import serial_blas as serial_blas
 lazy from ._utils.errors import (
     FileWarning as FileWarning,
     InputError as InputError,
@@ -22,13 +23,14 @@ lazy from ._utils.errors import (
 )
 lazy from ._utils.jit import kernel as kernel
 lazy from ._utils.options import check_between as check_between, check_count as check_count
-lazy from ._utils.threads import in_parallel as in_parallel, serial_blas as serial_blas
+lazy from ._utils.threads import in_parallel as in_parallel
 lazy from .construction.edges import Edges as Edges
 lazy from .construction.features.scaled import NodeFeatures as NodeFeatures
 lazy from .construction.features.subspace import leading_directions as leading_directions
 lazy from .construction.points.building import from_points as from_points
 lazy from .construction.weighting import from_networkx as from_networkx
 lazy from .graph.affinity import AffinityGraph as AffinityGraph
+lazy from .graph.band import Band as Band
 lazy from .graph.matrices import from_matrix as from_matrix
 lazy from .graph.tables.building import from_edges as from_edges
 lazy from .inference.explanation import Explanation as Explanation
@@ -43,6 +45,7 @@ lazy from .multilevel.settings import Multilevel as Multilevel
 lazy from .plugin.declarations import (
     claims as claims,
     follows_edges as follows_edges,
+    in_bands as in_bands,
     needs_memory as needs_memory,
     pushes_along_edges as pushes_along_edges,
     row_by_row as row_by_row,

@@ -61,6 +61,12 @@ class Task:
     def relu(self, X: Tensor) -> Tensor:
         return X.relu_()
 
+    def total(self, value: Tensor) -> Tensor:
+        return value
+
+    def sum_of_runs(self, of_run: Callable[[slice], Tensor]) -> Tensor:
+        return of_run(slice(None))
+
     def sweep(self, step: Callable[[Tile, Any], Outcome]) -> tuple[Tensor, list[Tensor]]:
         outcome = step(self.tile, self._state)
         self._state = outcome.state

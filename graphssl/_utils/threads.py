@@ -13,9 +13,6 @@ from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
 from math import ceil, inf, sqrt
-from typing import Any
-
-lazy from threadpoolctl import ThreadpoolController
 
 from graphssl._utils import cgroups
 from graphssl._utils.errors import InputError
@@ -51,15 +48,8 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(thread_count(), thread_name_prefix="graphssl")
 
 
-@cache
-def _blas() -> tuple[Any, Any]:
-    """The lock that guards BLAS's number of threads, and the controller that sets it."""
-    return threading.RLock(), ThreadpoolController().select(user_api="blas")
-
-
-# A forked child inherits the pool without its threads, and the lock without whoever holds it.
+# A forked child inherits the pool without its threads.
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_blas.cache_clear)
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
@@ -77,11 +67,8 @@ def in_parallel(work: Callable[[int, int], object], count: int, size: float = in
         return
 
     def run_part(start: int, stop: int) -> None:
-        _this_thread.working = True
-        try:
+        with on_this_thread():
             work(start, stop)
-        finally:
-            _this_thread.working = False
 
     boundaries = [count * part // threads for part in range(threads + 1)]
     own_part, *other_parts = pairwise(boundaries)
@@ -100,11 +87,13 @@ def in_parallel(work: Callable[[int, int], object], count: int, size: float = in
 
 
 @contextmanager
-def serial_blas() -> Iterator[None]:
-    """Keep BLAS's threads from competing with ours. The limit is global, so callers take turns."""
-    lock, controller = _blas()
-    with lock, controller.limit(limits=1):
+def on_this_thread() -> Iterator[None]:
+    """Keep `in_parallel` from starting others, where whoever called us shares out the cores."""
+    _this_thread.working = True
+    try:
         yield
+    finally:
+        _this_thread.working = False
 
 
 def interruptibly[T](work: Callable[[], T], tick: Callable[[], object]) -> T:

@@ -52,7 +52,6 @@ def _written_defaults(module: str) -> dict[str, dict[str, ast.expr]]:
 
 
 CLASSIFY = Signature("graphssl.tasks.classification", "classify")
-CLASSIFY_ON_DASK = Signature("graphssl.distributed.classification", "classify")
 CLUSTER = Signature("graphssl.tasks.clustering", "cluster")
 EVALUATE = Signature("graphssl.tasks.evaluation.task", "evaluate")
 EXPLAIN = Signature("graphssl.inference.result", "Result.explain")

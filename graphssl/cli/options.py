@@ -7,7 +7,6 @@ from typing import Any
 from graphssl._utils.errors import InputError, listing
 from graphssl.cli.defaults import (
     CLASSIFY,
-    CLASSIFY_ON_DASK,
     CLUSTER,
     FROM_POINTS,
     MULTILEVEL,
@@ -79,8 +78,7 @@ def rules_of(arguments: Namespace) -> list[str]:
         return [plugin_name(arguments.rule)]
     if arguments.rule:
         return [arguments.rule] if isinstance(arguments.rule, str) else list(arguments.rule)
-    classify = CLASSIFY_ON_DASK if getattr(arguments, "scheduler", None) else CLASSIFY
-    return [classify.default("rule")]
+    return [CLASSIFY.default("rule")]
 
 
 def weighting_of(arguments: Namespace) -> str | None:

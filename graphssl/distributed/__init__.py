@@ -10,7 +10,11 @@ banded           an array with a piece on each band, which NumPy code passes thr
 graph            the bands, as the graph that the solver is given
 operator         the block operations that the iteration is written in
 solver           ties these to the solver
-results          from each band's scores to the table that is returned
+row_by_row       runs a linear rule: a system from each band, one solve, and each band's classes
+lockstep         runs ordinary code on every band, stopping it where it needs the others
+band_rule        a rule such as the default, as it runs that way on one band
+in_bands         runs it on all of them, and answers what they ask
+results          from each band's classes to the table that is returned
 classification   the front end
 """
 

@@ -1,16 +1,17 @@
 """Cut the edges into bands of rows. A node lives in the band that its name's hash falls in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 
 from graphssl._utils.arrays import Array, Sparse
 from graphssl._utils.errors import InputError
 from graphssl.distributed.cluster import Cluster, Held
 from graphssl.distributed.edges import Parts, hashes
+from graphssl.graph.band import end_to_end
 from graphssl.graph.matrices import HEAVIEST, MOST_ENTRIES
 
 EDGES = 20_000_000  # a band, at most
@@ -19,7 +20,7 @@ NOBODY = np.iinfo(np.int32).max
 
 
 @dataclass(frozen=True)
-class Band:
+class Block:
     """Some rows of W + Wᵀ. Its columns start at its own first node, and wrap around."""
 
     number: int
@@ -29,7 +30,16 @@ class Band:
 
     def gathered(self, blocks: list[Array]) -> Array:
         """Every band's rows of something, in the order of this one's columns."""
-        return np.concatenate(blocks[self.number :] + blocks[: self.number])
+        return end_to_end(blocks, first=self.number)
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.first, self.first + len(self.strengths))
+
+    def reweighted(self, weights: Array) -> Block:
+        """With another weight for each stored entry."""
+        W = csr_array((weights, self.weights.indices, self.weights.indptr), self.weights.shape)
+        return replace(self, weights=W, strengths=W.sum(axis=1))
 
     def __sizeof__(self) -> int:  # for Dask, which weighs what it would have to move
         return int(12 * (self.weights.nnz + len(self.strengths)))
@@ -128,7 +138,7 @@ def _entries_by_band(frame: Any, keys: list[Array], kind: type, loops: bool) -> 
     ]
 
 
-def _band(number: int, pieces: list[Any], starts: Array) -> Band:
+def _band(number: int, pieces: list[Any], starts: Array) -> Block:
     first, stop, n = map(int, (*starts[number : number + 2], starts[-1]))
     rows, columns = (np.concatenate([piece[j] for piece in pieces]) - first for j in (0, 1))
     weights = np.concatenate([np.ones(len(i)) if w is None else w for i, _, w in pieces])
@@ -136,17 +146,17 @@ def _band(number: int, pieces: list[Any], starts: Array) -> Band:
     W.eliminate_zeros()
     if (strengths := W.sum(axis=1)).max(initial=0) > HEAVIEST:
         raise InputError(f"A node's weights add up to more than {HEAVIEST:g}. Scale them down.")
-    return Band(number, first, W, strengths)
+    return Block(number, first, W, strengths)
 
 
-def _marked(band: Band, rows: Array) -> Array:
+def _marked(band: Block, rows: Array) -> Array:
     first = np.full(len(band.strengths), NOBODY, np.int32)
     own = np.flatnonzero((band.first <= rows) & (rows < band.first + len(first)))
     first[rows[own] - band.first] = own
     return first
 
 
-def _least_around(band: Band, blocks: list[Array]) -> Array:
+def _least_around(band: Block, blocks: list[Array]) -> Array:
     W, least = band.weights, blocks[band.number].copy()
     if len(rows := np.flatnonzero(np.diff(W.indptr))):
         around = np.minimum.reduceat(band.gathered(blocks)[W.indices], W.indptr[rows])

@@ -1,16 +1,24 @@
 """Run tasks on the caller's Client, or with none on Dask's local scheduler."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import dask
-from distributed import get_client
+from distributed import get_client, wait
 
 from graphssl._utils.errors import InputError
+from graphssl._utils.memory import require_memory
 from graphssl._utils.threads import thread_count
 
+PATIENCE = 1.0  # seconds between looks at whether the workers are all there
+
 Held = list[Any]  # one value a block: futures on a cluster, and otherwise the values themselves
+
+
+class WorkerLost(Exception):
+    """One that pinned tasks need has left the cluster."""
 
 
 class Cluster:
@@ -23,9 +31,33 @@ class Cluster:
         if not threads:
             raise InputError("The Dask cluster has no workers. Try client.wait_for_workers(1).")
         self.workers, self.threads = sorted(threads), sum(threads.values())
-        about = self.client.scheduler_info()["workers"].values() if self.client else ()
-        limits = [w["memory_limit"] / w["nthreads"] for w in about if w["memory_limit"]]
-        self.memory = min(limits, default=2e9)  # bytes for each thread
+        about = self.client.scheduler_info(-1)["workers"].values() if self.client else ()
+        self._limits = [w["memory_limit"] / w["nthreads"] for w in about if w["memory_limit"]]
+        self.memory = min(self._limits, default=2e9)  # bytes for each thread
+        self._pinned = False
+
+    def require_memory(self, size: float, what: str) -> None:
+        """Refuse work that the workers' limits cannot hold between them."""
+        advice = "Check that the labels are classes and not names, or add workers."
+        if self.client is None:
+            require_memory(size, what, advice)
+        elif self._limits and size > (room := self.memory * self.threads):
+            raise InputError(
+                f"{what} would need {size / 1e9:,.1f} GB of memory, "
+                f"and the workers' limits add up to {room / 1e9:,.1f} GB. {advice}"
+            )
+
+    @contextmanager
+    def pinned(self) -> Iterator[None]:
+        """For tasks that keep state on their workers. If one leaves, `fetch` raises WorkerLost."""
+        if self.client:
+            self.client.wait_for_workers(1)
+            self.workers = sorted(self.client.nthreads())
+        self._pinned = True
+        try:
+            yield
+        finally:
+            self._pinned = False
 
     def map(self, function: Callable[..., Any], *held: Sequence[Any], **common: Any) -> Held:
         """Call it on each block's values. Block k stays with one worker while that lives."""
@@ -46,7 +78,7 @@ class Cluster:
                 **common,
                 pure=False,
                 workers=self.workers[k % len(self.workers)],
-                allow_other_workers=True,
+                allow_other_workers=not self._pinned,
             )
             for k, arguments in enumerate(calls)
         ]
@@ -65,7 +97,19 @@ class Cluster:
         return list(self.client.compute(tasks) if self.client else dask.compute(*tasks))
 
     def fetch(self, held: Held) -> Held:
-        return list(self.client.gather(held)) if self.client else held
+        if self.client is None:
+            return held
+        # Dask would wait for ever for the worker that a task is pinned to.
+        while self._pinned and not _finishes_soon(held):
+            if not set(self.workers) <= set(self.client.nthreads()):
+                raise WorkerLost
+        return list(self.client.gather(held))
+
+    def detached(self, held: Held) -> Held:
+        """The same values, which Dask will not try to work out again. One passes here at a time."""
+        if self.client is None:
+            return held
+        return [self.client.scatter(self.fetch([value]), hash=False)[0] for value in held]
 
     def dealt(self, held: Held, count: int) -> list[Held]:
         """From values that are each a list of `count` pieces, the k-th pieces for each k."""
@@ -75,3 +119,11 @@ class Cluster:
             [self.client.submit(list.__getitem__, pieces, k) for pieces in held]
             for k in range(count)
         ]
+
+
+def _finishes_soon(futures: Held) -> bool:
+    try:
+        wait(futures, timeout=PATIENCE)
+    except TimeoutError:
+        return False
+    return True

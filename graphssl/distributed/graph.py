@@ -1,6 +1,7 @@
 """The bands of the matrix, with as much of an AffinityGraph as the solver uses."""
 
-from functools import cached_property
+from copy import copy
+from functools import cached_property, partial
 from operator import attrgetter
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from graphssl._utils.arrays import Array
 from graphssl.distributed.banded import Banded, by_band
-from graphssl.distributed.blocks import Band, Blocks
+from graphssl.distributed.blocks import NOBODY, Block, Blocks
 from graphssl.distributed.cluster import Held
 
 
@@ -17,7 +18,7 @@ class BandedWeights:
         self._blocks = blocks
 
     def __matmul__(self, X: Banded) -> Banded:
-        def product(band: Band, pieces: list[Array]) -> Array:
+        def product(band: Block, pieces: list[Array]) -> Array:
             return np.asfortranarray(band.weights @ band.gathered(pieces))
 
         blocks = self._blocks
@@ -31,15 +32,39 @@ class BandedGraph:
 
     Only the components that have a label are told apart. They are numbered from 0, and the last of
     the `count` numbers stands for all the others, in which nothing is solved.
+
+    Attributes:
+        label_components: That of each of the labelled `rows`.
     """
 
     directed = False
 
-    def __init__(self, blocks: Blocks, components: Held, count: int) -> None:
-        self.blocks = blocks
-        self.weights = BandedWeights(blocks)
-        self.components = Banded(blocks.cluster, components, len(self), np.zeros(0, int))
-        self._count = count
+    def __init__(self, blocks: Blocks, rows: Array) -> None:
+        self.blocks, cluster = blocks, blocks.cluster
+        first_label = blocks.components(rows)  # the first label in a component stands for it
+
+        def of_labels(number: Array, first: Array) -> tuple[Array, Array]:
+            return number[number != NOBODY], first[number != NOBODY]
+
+        first_of_label = np.empty(len(rows), int)
+        for numbers, firsts in cluster.collect(of_labels, blocks.marked(rows), first_label):
+            first_of_label[numbers] = firsts
+        firsts, self.label_components = np.unique(first_of_label, return_inverse=True)
+        components = cluster.map(partial(np.searchsorted, firsts), first_label)
+        self.components = Banded(cluster, components, len(self), np.zeros(0, int))
+        self.count = len(firsts) + 1
+
+    def with_bands(self, bands: Held) -> BandedGraph:
+        """This graph with other weights on the same edges."""
+        graph = copy(self)
+        graph.blocks = copy(self.blocks)
+        graph.blocks.bands = bands
+        vars(graph).pop("strengths", None)
+        return graph
+
+    @property
+    def weights(self) -> BandedWeights:
+        return BandedWeights(self.blocks)
 
     def __len__(self) -> int:
         return int(self.blocks.starts[-1])
@@ -59,7 +84,7 @@ class BandedGraph:
     @property
     def reached(self) -> Any:
         """A mask of the nodes whose component has a label."""
-        return self.components < self._count - 1
+        return self.components < self.count - 1
 
     def reach(self, marked: Banded) -> Any:
         return (self.component_maxima(marked) > 0) & self.reached
@@ -71,7 +96,7 @@ class BandedGraph:
         return self._by_component(np.maximum, values)
 
     def _by_component(self, combine: np.ufunc, values: Banded) -> Banded:
-        count = self._count
+        count = self.count
 
         def in_band(components: Array, piece: Array) -> Array:
             table = np.zeros((count, *piece.shape[1:]))

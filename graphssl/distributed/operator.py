@@ -7,7 +7,7 @@ import numpy as np
 
 from graphssl._utils.arrays import Array, frozen, parts
 from graphssl.distributed.banded import by_band
-from graphssl.distributed.blocks import Band, Blocks
+from graphssl.distributed.blocks import Block, Blocks
 from graphssl.distributed.cluster import Held
 from graphssl.kernels.compiled import kernels
 from graphssl.kernels.compiled.chunks import WIDTH, csr_arrays, empty_block
@@ -90,7 +90,7 @@ def _one_chunk(block: Array) -> tuple[Any, ...]:
 
 
 def _product(
-    band: Band, shift: Array, inverse_diagonal: Array, mass: Array, P: list[Array], T: Array
+    band: Block, shift: Array, inverse_diagonal: Array, mass: Array, P: list[Array], T: Array
 ) -> tuple[Array, Array]:
     Q = np.empty_like(T)
     sums = np.zeros((1, T.shape[1]))

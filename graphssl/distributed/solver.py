@@ -10,6 +10,7 @@ from graphssl._utils.errors import SolverError
 from graphssl.distributed.cluster import Held
 from graphssl.distributed.graph import BandedGraph
 from graphssl.distributed.operator import DaskOperator
+from graphssl.inference.rowwise import StatedSystem
 from graphssl.labels.scores import Scores
 from graphssl.solvers.equation import Equation
 from graphssl.solvers.far_nodes import Part, Solution
@@ -25,7 +26,7 @@ LEAST_EXPONENT = -963  # of 2, which is about 1e-290
 def solve_bands(graph: BandedGraph, stated: Held, columns: int, log: Log) -> Held:
     """From each band's `StatedSystem` to its `Scores`."""
     cluster = graph.blocks.cluster
-    samples = np.zeros((0, columns)), np.zeros(0), np.zeros(0, bool)
+    samples = StatedSystem.of_no_rows(columns)
     arrays: list[Any] = [
         graph.components.like(cluster.map(itemgetter(k), stated), sample)
         for k, sample in enumerate(samples)

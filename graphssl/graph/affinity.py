@@ -9,8 +9,9 @@ lazy import networkx as nx
 
 from graphssl._utils.arrays import Array, Sparse, frozen, moved, on_gpu, on_host, sources, zeros
 from graphssl._utils.errors import InputError
-from graphssl._utils.names import FrozenList
+from graphssl._utils.names import FrozenList, Selection
 from graphssl._utils.options import check_between
+from graphssl.graph.band import Band
 from graphssl.graph.transitions import UNCOMPILED, Transitions
 from graphssl.graph.traversal import Traversal, downstream, traverse
 lazy from graphssl.kernels.compiled.chunks import product
@@ -72,9 +73,29 @@ class AffinityGraph:
         )
 
     @cached_property
+    def band(self) -> Band:
+        """The rows that are here: all of them, unless a rule runs `in_bands` on Dask."""
+        return Band(slice(0, len(self)), len(self))
+
+    def reweighted(self, weights: Array) -> AffinityGraph:
+        """The same edges with other positive weights, one for each of `weights.data`, unchecked."""
+        W = self.weights
+        matrix = type(W)((weights, W.indices, W.indptr), shape=W.shape)
+        graph = AffinityGraph(self.nodes, matrix, self.directed)
+        graph.share_structure_of(self)
+        return graph
+
+    def among(self, rows: Array) -> AffinityGraph:
+        """The graph of these distinct rows alone, in their order."""
+        weights = self.band.among(self.weights, rows)
+        weights.sort_indices()  # CuPy leaves a row's entries in whatever order its threads finished
+        names = self.nodes if len(self) == self.band.size else range(self.band.size)
+        return AffinityGraph(Selection(names, on_host(rows)), weights, self.directed)
+
+    @cached_property
     def strengths(self) -> Array:
         """The sum of each row of `weights`."""
-        return frozen(self.weights @ (zeros(self.weights.data, len(self)) + 1))
+        return frozen(self.weights @ (zeros(self.weights.data, self.band.size) + 1))
 
     @cached_property
     def degrees(self) -> Array:
@@ -84,10 +105,10 @@ class AffinityGraph:
     @cached_property
     def returns(self) -> Array:
         """On an undirected graph, the chance that a walk from each node is back after two steps."""
-        W, unit = self.weights, float(self.degrees.max())
+        W, unit = self.weights, float(self.band.largest(self.degrees.max()))
         squares = type(W)(((W.data / unit) ** 2, W.indices, W.indptr), shape=W.shape)
         inverse = 1 / np.maximum(self.degrees / unit, 1e-150)
-        return frozen(np.minimum(inverse * (squares @ inverse), 1))
+        return frozen(np.minimum(inverse * (squares @ self.band.by_column(inverse)), 1))
 
     def walk_shift(self, alpha: float) -> Array:
         """The shift with `L + diag(shift) = (D - alpha W) / alpha`, where D holds `degrees`."""
@@ -101,12 +122,13 @@ class AffinityGraph:
         A row-major float32 X is the quickest. Its means are row-major float32 too, are 0 where
         they would be under 1e-30, and go into `out` if that is given. Any other type gives float64.
         """
+        X = self.band.by_column(X)
         if X.dtype == np.float32:
             return self._transitions.average(X, out)
         if out is not None:
             raise InputError(f"out is only for a float32 X, and this one is {X.dtype}.")
         if on_gpu(X) or self.weights.nnz * X.shape[1] < UNCOMPILED:
-            sums = zeros(X, *X.shape)
+            sums = zeros(X, len(self), X.shape[1])
             np.divide(self.weights @ X, self.degrees[:, None], out=sums)
             return sums
         sums = product(self.weights, X)
@@ -158,22 +180,23 @@ class AffinityGraph:
     def component_sums(self, X: Array) -> Array:
         """The sum of the rows of X over each node's component: n x c, or 1 x c if there is one."""
         if self._component_count == 1:
-            return np.asarray(X.sum(axis=0, keepdims=True), like=X)
+            return np.asarray(self.band.total(X.sum(axis=0, keepdims=True)), like=X)
         sums = [np.bincount(self.components, column, self._component_count) for column in X.T]
-        return np.take(np.stack(sums), self.components, axis=1).T
+        return np.take(self.band.total(np.stack(sums)), self.components, axis=1).T
 
     def component_maxima(self, values: Array) -> Array:
         """For each node, the largest of some nonnegative values in its component."""
         if self._component_count == 1:
-            return np.asarray(zeros(values, len(self)) + values.max(), like=values)
+            most = self.band.largest(values.max())
+            return np.asarray(zeros(values, len(self)) + most, like=values)
         # Their bits are in the same order, and CuPy's maximum.at would round float64 to float32.
         maxima = zeros(values, self._component_count, dtype=np.uint64)
         np.maximum.at(maxima, self.components, abs(values).view(np.uint64))
-        return maxima.view(float)[self.components]
+        return np.asarray(self.band.largest(maxima).view(float)[self.components], like=values)
 
     @cached_property
     def _component_count(self) -> int:
-        return int(self.components.max()) + 1
+        return int(self.band.largest(self.components.max())) + 1
 
     @property
     def row_numbers(self) -> Array:
@@ -186,8 +209,8 @@ class AffinityGraph:
 
     def share_structure_of(self, other: AffinityGraph) -> None:
         # What depends only on which edges there are holds for any weights on them.
-        self.components = other.components
-        if not on_gpu(self.weights):
+        self.components, self.band = other.components, other.band
+        if "traversal" in vars(other):
             self.traversal = other.traversal
 
     @cached_property

@@ -33,7 +33,7 @@ class Transitions:
 
     def average(self, X: Array, out: Array | None = None) -> Array:
         """`P @ X` for a float32 block, in row-major order."""
-        _check_block(X, out, self.P.shape[0])
+        _check_block(X, out, *self.P.shape)
         if not on_gpu(X) and self.P.nnz * X.shape[1] >= UNCOMPILED:
             return self._compiled_average(X, out)
         means: Array = self.P @ X
@@ -45,7 +45,7 @@ class Transitions:
 
     def _compiled_average(self, X: Array, out: Array | None) -> Array:
         if out is None:
-            out = np.empty(X.shape, np.float32)
+            out = np.empty((self.P.shape[0], X.shape[1]), np.float32)
         float32_product(self.P, self._cuts, np.ascontiguousarray(X), out, NEGLIGIBLE)
         return out
 
@@ -54,14 +54,15 @@ class Transitions:
         return chunk_starts(self.P)
 
 
-def _check_block(X: Array, out: Array | None, n: int) -> None:
+def _check_block(X: Array, out: Array | None, rows: int, n: int) -> None:
     """The compiled loop checks no bounds, so a wrong shape must not get that far."""
     if X.ndim != 2 or len(X) != n:
         raise InputError(f"X must be a block with {n:,} rows, not of the shape {X.shape}.")
     if out is None:
         return
-    if out.shape != X.shape or out.dtype != np.float32 or not out.flags.c_contiguous:
-        raise InputError(f"out must be a row-major float32 array of the shape {X.shape}.")
+    shape = rows, X.shape[1]
+    if out.shape != shape or out.dtype != np.float32 or not out.flags.c_contiguous:
+        raise InputError(f"out must be a row-major float32 array of the shape {shape}.")
     if not on_gpu(out) and not out.flags.writeable:
         raise InputError("out is read-only.")
     if np.may_share_memory(X, out):

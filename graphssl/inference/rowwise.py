@@ -26,6 +26,10 @@ class StatedSystem(NamedTuple):
     shift: Array
     fixed: Array
 
+    @classmethod
+    def of_no_rows(cls, columns: int) -> StatedSystem:
+        return cls(np.zeros((0, columns)), np.zeros(0), np.zeros(0, bool))
+
 
 @dataclass(frozen=True)
 class RowView:
@@ -80,7 +84,7 @@ class RowView:
 def stated_system(view: RowView, plugin: Plugin, options: dict[str, Any]) -> StatedSystem:
     """These rows of the system that the rule wants solved."""
     if not len(view):
-        return StatedSystem(np.zeros((0, len(view.classes))), np.zeros(0), np.zeros(0, bool))
+        return StatedSystem.of_no_rows(len(view.classes))
     try:
         plugin(view, view, _RowSolve(view, solution=None), **options)
     except _SystemStated as stop:

@@ -120,6 +120,11 @@ class Seeds:
             weights=None if self.weights is None else self.weights[kept],
         )
 
+    def in_rows(self, run: slice) -> Seeds:
+        """The labels and components of a run of rows, numbered from its start."""
+        kept = self.only((run.start <= self.rows) & (self.rows < run.stop))
+        return replace(kept, rows=kept.rows - run.start, components=self.components[run])
+
     def moved(self, like: Array) -> Seeds:
         """These labels, in the same kind of memory as `like`."""
         return replace(

@@ -48,6 +48,15 @@ def row_by_row[F: Callable[..., Any]](rule: F) -> F:
     return rule
 
 
+def in_bands[F: Callable[..., Any]](rule: F) -> F:
+    """Mark a rule that can be given one band of the graph's rows, and so can run on Dask.
+
+    It takes every sum over the nodes through `graph.band`, and returns calibrated `Logits`.
+    """
+    vars(rule)["in_bands"] = True
+    return rule
+
+
 def needs_memory[F: Callable[..., Any]](
     size: Callable[[int, int, bool], float],
 ) -> Callable[[F], F]:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, on_host
-from graphssl._utils.names import Selection
+from graphssl._utils.arrays import Array
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.graph.reweighting import with_weights
 from graphssl.solvers.choice import SolverChoice, is_small
@@ -37,11 +36,7 @@ class Workspace:
 
     def within(self, rows: Array) -> Workspace:
         """One for the edges among these rows, which are distinct."""
-        whole = self.solver.graph
-        weights = whole.weights[rows][:, rows]
-        weights.sort_indices()
-        graph = AffinityGraph(Selection(whole.nodes, on_host(rows)), weights, whole.directed)
-        part = Workspace(graph, self.solver.choice, self._transposed)
+        part = Workspace(self.solver.graph.among(rows), self.solver.choice, self._transposed)
         part.is_part = True
         return part
 

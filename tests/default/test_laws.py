@@ -96,6 +96,17 @@ def test_the_order_of_the_nodes_only_permutes_the_answer(name):
     assert_same_answer(result.probabilities[back], result.columns[back], expected)
 
 
+def test_rounding_does_not_pass_for_evidence_where_labels_are_far_apart():
+    """No label is within two steps of another, so all that comes back to one is its own echo."""
+    G = nx.ring_of_cliques(40, 30)
+    W, rng = matrix(G), np.random.default_rng(0)
+    W.data = rng.lognormal(size=W.nnz)
+    case = Case(W + W.T, None, np.arange(len(G)) // 300, np.arange(5, len(G), 30))
+    order = rng.permutation(len(G))
+    found = case.reordered(order).result().probabilities
+    np.testing.assert_allclose(found, case.result().probabilities[order], rtol=0, atol=1e-5)
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_the_names_of_the_classes_only_permute_the_answer(name):
     case, expected = solved(name)

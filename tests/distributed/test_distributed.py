@@ -1,5 +1,6 @@
 """On a LocalCluster on loopback, and on Dask's local scheduler."""
 
+import itertools
 import os
 import signal
 import socket
@@ -50,7 +51,7 @@ def table(G, parts=3):
 
 
 def assert_as_on_one_machine(found, G, labels, **options):
-    expected = graphssl.classify(G, labels, **{"rule": "centred"} | options)
+    expected = graphssl.classify(G, labels, **options)
     found = found.compute().set_index("node").loc[list(expected.nodes)]
     np.testing.assert_allclose(found.confidence, expected.confidence, atol=1e-4)
     ours = [None if pd.isna(label) else label for label in found.label]
@@ -98,7 +99,12 @@ def test_any_graph_on_a_cluster(client, problem, rule, parts):
 
 @pytest.mark.parametrize(
     ("name", "rule"),
-    [("cora", "consistency"), ("email_eu_core", "poisson"), ("polblogs", "harmonic")],
+    [
+        ("cora", "auto"),
+        ("cora", "consistency"),
+        ("email_eu_core", "poisson"),
+        ("polblogs", "harmonic"),
+    ],
 )
 def test_real_graphs(data, client, name, rule):
     W, y = inputs.real_graph(name)
@@ -114,20 +120,22 @@ def test_far_nodes_are_right_or_an_error():
         classify(table(G), labels, alpha=1e-9, **options)
 
 
-def test_a_worker_killed_in_mid_solve(client, monkeypatch):
+@pytest.mark.parametrize("rule", ["auto", "centred"])
+def test_a_worker_killed_in_mid_solve(client, monkeypatch, rule):
     W, y = inputs.social(3000, 3)
     frame = pd.DataFrame(np.transpose(sparse.triu(W).nonzero()), columns=["source", "target"])
     arguments = dd.from_pandas(frame, 4), {int(i): int(y[i]) for i in inputs.draw(y, 60)}
-    expected, victims = classify(*arguments).compute(), list(client.run(os.getpid).values())[:1]
+    expected = classify(*arguments, rule=rule).compute()
+    victims, calls = list(client.run(os.getpid).values())[:1], itertools.count()
     advance = Progress.advance
 
-    def kill(self, **status):
-        advance(self, **status)
-        if self.steps == 6:
+    def kill(self, *steps, **status):
+        advance(self, *steps, **status)
+        if next(calls) == 6:
             os.kill(victims.pop(), signal.SIGKILL)
 
     monkeypatch.setattr(Progress, "advance", kill)
-    pd.testing.assert_frame_equal(classify(*arguments).compute(), expected)
+    pd.testing.assert_frame_equal(classify(*arguments, rule=rule).compute(), expected)
     assert not victims
     client.wait_for_workers(2)
 
@@ -147,7 +155,7 @@ def test_the_report_the_warning_repeats_and_classes_of_any_type():
         found = classify(dd.from_pandas(frame, 2), {0: (1, 2), 2: "b"}, rule="harmonic")
     assert list(found.columns) == ["node", "label", "confidence"]
     assert found.compute().set_index("node").loc[1].tolist() == [(1, 2), pytest.approx(0.75)]
-    assert classify(dd.from_pandas(PATH, 1), {0: 1}).report.rule == "centred"
+    assert classify(dd.from_pandas(PATH, 1), {0: 1}).report.rule == "auto"
 
 
 @pytest.mark.parametrize("name", ["edges.csv", "edges.csv.gz", "edges.parquet"])
@@ -189,10 +197,11 @@ def test_an_unreachable_scheduler(tmp_path, monkeypatch, capsys):
     assert f"No Dask scheduler answers at {address}" in capsys.readouterr().err
 
 
-def test_a_component_on_another_scale():
+@pytest.mark.parametrize("rule", ["auto", "centred"])
+def test_a_component_on_another_scale(rule):
     G, labels = nx.path_graph(9), {0: "a", 8: "b", 20: "a", 22: "b"}
     G.add_weighted_edges_from([(20, 21, 1e-40), (21, 22, 3e-40)])
-    assert_as_on_one_machine(classify(table(G), labels), G, labels)
+    assert_as_on_one_machine(classify(table(G), labels, rule=rule), G, labels, rule=rule)
 
 
 def test_large_names_odd_weights_and_numpy_classes(tmp_path):
@@ -260,7 +269,7 @@ def on_a_part(graph, seeds, solve):
         (PATH, {"labels": {9: "a"}}, "node 9 is not in the graph"),
         (PATH, {"labels": {"0": "a"}}, "of type int"),
         (PATH, {"labels": ["a"]}, "must be a mapping"),
-        (PATH, {"rule": "auto"}, "Dask does not offer"),
+        (PATH, {"rule": "mbo"}, "Dask does not offer"),
         (PATH, {"rule": "lnp"}, "follows edges"),
         (PATH, {"rule": by_the_largest_degree}, "decorate it with @graphssl.row_by_row"),
         (PATH, {"rule": by_the_neighbours}, "uses 'average', so it does not work row by row"),

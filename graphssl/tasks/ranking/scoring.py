@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphssl._utils.arrays import Array
+from graphssl._utils.blas import serial_blas
 from graphssl._utils.errors import InputError
-from graphssl._utils.threads import serial_blas
 from graphssl.construction.features.scaled import NodeFeatures
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.inference.problem import Problem

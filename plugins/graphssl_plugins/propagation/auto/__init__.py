@@ -17,6 +17,7 @@ from graphssl import (
     Seeds,
     Solve,
     claims,
+    in_bands,
     needs_memory,
     serial_blas,
 )
@@ -38,6 +39,7 @@ def _memory(n: int, c: int, described: bool) -> int:
     return 4 * n * ((1 + SIZES["edges"].memory + 2) * c + 50)
 
 
+@in_bands
 @needs_memory(_memory)
 @claims("scale_invariant", "class_symmetric")
 def auto(
@@ -56,16 +58,18 @@ def learned(
 ) -> Logits:
     """The default rule, with any weights that `training/` has written."""
     solve.finish(converged=True)  # the rule is so many rounds, and not their limit
+    rows = graph.band.rows
+    own = seeds.in_rows(rows)
     with serial_blas():
         evidence = gather(graph, seeds, solve, features)
         if evidence is None:
-            return _as_scores(0 * seeds.Y, reachable(seeds), seeds)
+            return _as_scores(0 * own.Y, _reachable(seeds, rows), own)
         weights, task = trained.network(evidence.kind, like=seeds.rows), TiledTask(evidence)
         verdict = judge(weights, task)
         shift = level.shift(weights, task, level.signs(task.xp, task.summary, verdict.tallies))
     surest = evidence.labels.surest
     judged = evidence.possible(slice(None)).T
-    possible = judged if evidence.kind == "features" else reachable(seeds)
+    possible = judged if evidence.kind == "features" else _reachable(seeds, rows)
     # The network has not looked at a component that has one class, and so has no doubt of it.
     trust = np.where(judged.any(axis=1), verdict.trust * evidence.familiarity, 1)
     del evidence, task, judged  # they hold most of the memory, and the scores need some
@@ -74,7 +78,12 @@ def learned(
     logits *= (verdict.sharpness * np.exp(shift))[:, None]
     if seeds.weights is not None:
         logits += np.log(surest)  # a class whose every label is doubted is that much less likely
-    return _as_scores(logits, possible, seeds, trust)
+    return _as_scores(logits, possible, own, trust)
+
+
+def _reachable(seeds: Seeds, rows: slice) -> Array:
+    possible = reachable(seeds)
+    return possible if len(possible) == 1 else possible[rows]
 
 
 def _as_scores(logits: Array, possible: Array, seeds: Seeds, trust: Array | None = None) -> Logits:

@@ -10,6 +10,10 @@ from graphssl import Array, on_host
 from graphssl_plugins.propagation.auto.evidence.gathering import Evidence
 from graphssl_plugins.propagation.auto.network.task import Outcome, State, Tile
 
+# Rows that are added up in float32. A longer sum would drop its last terms' digits. A GPU adds in
+# a tree, and so loses fewer.
+RUN, RUN_ON_GPU = 2**11, 2**20
+
 
 class TiledTask:
     """It can be run once, since the network's state takes the place of the walks."""
@@ -27,6 +31,15 @@ class TiledTask:
         rows = X.reshape(len(X), -1)
         positive: Array = np.maximum(rows, np.zeros_like(rows[0]), out=rows)
         return positive.reshape(X.shape)
+
+    def total(self, value: Any) -> Any:
+        return self._evidence.graph.band.total(value)
+
+    def sum_of_runs(self, of_run: Callable[[slice], Array]) -> Array:
+        size = RUN if self.xp is np else RUN_ON_GPU
+        starts = range(0, self._evidence.labels.n, size)
+        sums = sum(of_run(slice(start, start + size)).astype(float) for start in starts)
+        return np.asarray(self.total(sums), np.float32, like=self._like)
 
     def sweep(self, step: Callable[[Tile, Any], Outcome]) -> tuple[Array, list[Array]]:
         evidence = self._evidence

@@ -19,14 +19,15 @@ def familiarity(coverage: Array, labels: Labels) -> Array:
         coverage: The chance that a short walk from each node meets a label other than its own.
     """
     unlabelled = labels.reached & (labels.node_weights == 0)
-    usual = float(coverage[labels.rows].mean())
+    usual = float(labels.at(coverage).mean())
     in_gap = np.exp(-np.minimum(coverage / (THIN * usual + 1e-20), 50))
-    of_others = float(in_gap[unlabelled].sum()) / max(int(unlabelled.sum()), 1)
+    others = labels.reached_count - len(labels.weights)
+    of_others = float(labels.band.total(in_gap[unlabelled].sum())) / max(others, 1)
 
     # A class with few labels has gaps that say nothing, so the classes also get an equal say.
-    at_labels = in_gap[labels.rows]
+    at_labels = labels.at(in_gap)
     of_labels = max(float(at_labels.mean()), float((labels.averaging @ at_labels).mean()))
-    count = len(labels.rows) + PRIOR_LABELS
+    count = len(labels.weights) + PRIOR_LABELS
     of_labels += (of_others - of_labels) * PRIOR_LABELS / count
     of_labels += (of_others * (1 - of_others) / count) ** 0.5  # one standard error of grace
 

@@ -73,8 +73,9 @@ class Evidence:
         thorough, reweighted = self.kind == "features", graph is not given
         walks = Walks(self.graph, labels, solve, thorough, reweighted)
         at_labels = self._store(walks)
-        inputs, strengths = self._fit(at_labels)
-        self.summary = self._summary(inputs, strengths, walks.hops)
+        roles = graph.band.joined(self._roles.standard(labels.rows), axis=-1)
+        inputs, strengths = self._fit(at_labels, roles)
+        self.summary = self._summary(inputs, roles, strengths, walks.hops)
 
     def possible(self, rows: slice | Array) -> Array:
         """c x t or c x 1: the classes that these nodes may take."""
@@ -86,7 +87,7 @@ class Evidence:
         return possible
 
     def _store(self, walks: Walks) -> Array:
-        """Put each walk in the tiles, and return its labelled rows as walks x c x m."""
+        """Put each walk in the tiles, and return the labelled rows here as walks x c x t."""
         sums, at_labels = {}, {}
         coverage, ones = np.zeros_like(self.labels.node_weights), np.ones_like(self.labels.counts)
         for number, block in walks:
@@ -97,7 +98,7 @@ class Evidence:
             del block  # before the next walk takes its memory
         self.familiarity = gaps.familiarity(coverage, self.labels)
         in_order = np.stack([sums[number] for number in range(WALKS)])
-        self._leans = leans.Leans(in_order, self.labels, self._roles)
+        self._leans = leans.Leans(self.graph.band.total(in_order), self.labels, self._roles)
         return np.stack([at_labels[number] for number in range(WALKS)])
 
     def _of_walks(self, walked: Array, rows: slice | Array) -> tuple[Array, Array]:
@@ -114,12 +115,13 @@ class Evidence:
         log_ratios = of_walks[FIRST_HONEST + 1 :: leans.INPUTS].reshape(-1, roles.shape[1])
         return [degree, roles, np.concatenate([log_ratios, slopes])]
 
-    def _fit(self, at_labels: Array) -> tuple[Array, Array]:
+    def _fit(self, at_labels: Array, roles: Array) -> tuple[Array, Array]:
         """Fit the regressions. It returns the labelled nodes' inputs, and the fits' strengths."""
         labels = self.labels
         targets, weights = centred(labels.targets), labels.evened()
         of_walks, _ = self._of_walks(at_labels, labels.rows)
-        bases = self._bases(of_walks, self._roles.standard(labels.rows))
+        of_walks = self.graph.band.joined(of_walks, axis=-1)
+        bases = self._bases(of_walks, roles)
         penalties = 1.0, 8.0, 8.0 + 2 * labels.c  # the more columns, the more labels it takes
         self._ridges = [
             Ridge(basis, 4 * targets, weights, penalty)
@@ -132,10 +134,11 @@ class Evidence:
             on_the_host = map(on_host, (labels.rows, targets, weights))
             fits, strengths = fit_features(self.descriptions, *on_the_host)
         self._fits = np.asarray(fits, like=labels.rows)
-        inputs = np.concatenate([of_walks, self._left_out, self._fits[:, :, labels.rows]])
+        fits = self.graph.band.joined(self._fits[:, :, labels.rows], axis=-1)
+        inputs = np.concatenate([of_walks, self._left_out, fits])
         return inputs, np.asarray(strengths, like=labels.rows)
 
-    def _summary(self, inputs: Array, strengths: Array, hops: int) -> Summary:
+    def _summary(self, inputs: Array, roles: Array, strengths: Array, hops: int) -> Summary:
         labels, weights = self.labels, checks.checkable(self.labels)
         self._blend = checks.blend(inputs[FIRST_HONEST:], labels, weights)
         inputs = self._blended(inputs)
@@ -147,11 +150,12 @@ class Evidence:
         walked = self._leans.shares[SHORT, :, 0]
         return Summary(
             overall=summary.of_task(labels, self._roles, hops, self.descriptions, strengths),
-            classes=summary.of_classes(labels, self._roles, walked, by_class),
+            classes=summary.of_classes(labels, roles, walked, by_class),
             checks=of_inputs,
             left_out=checks.accuracy(inputs[-1], labels),
             given=labels.rows,
-            averaging=labels.averaging,
+            averaging=labels.averaging[:, labels.own],
+            counts=(labels.averaging > 0).sum(axis=1),
         )
 
     def _blended(self, inputs: Array) -> Array:

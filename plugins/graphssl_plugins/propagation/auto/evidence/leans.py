@@ -20,7 +20,7 @@ class Leans:
 
     def __init__(self, sums: Array, labels: Labels, roles: Roles) -> None:
         self._roles = roles
-        usual = (sums + 0.01 * labels.counts) / int(labels.reached.sum())
+        usual = (sums + 0.01 * labels.counts) / labels.reached_count
         self._coverage = usual[ONE_STEP].sum()
         self.shares = (usual / usual.sum(axis=1, keepdims=True))[:, :, None]
         # The long walk has made the classes equal already.
@@ -52,4 +52,4 @@ class Leans:
 
         pairs = np.stack([direction, log_ratio, as_labelled], axis=1)
         nodes = np.concatenate([np.log(levels[:, 0] + 1e-6) / 4, np.log(spreads[:, 0]) / 2 + 1])
-        return pairs.reshape(-1, *walked.shape[1:]), nodes
+        return pairs.reshape(INPUTS * len(walked), *walked.shape[1:]), nodes

@@ -17,7 +17,7 @@ class Roles:
     """
 
     def __init__(self, tempered: Tempered, out_shares: Array, counted: Array) -> None:
-        graph = tempered.graph
+        graph, total = tempered.graph, tempered.graph.band.total
         self.neighbours = np.maximum(tempered.neighbours, 1).astype(np.float32)
         self.returns = graph.returns.astype(np.float32)
         self.witnesses = np.cbrt(np.minimum(self.neighbours, 1000) / 8)
@@ -27,7 +27,7 @@ class Roles:
         usual_weight = np.log(graph.degrees) - own
         # So that the unit of the weights does not matter. A node without edges has no such unit.
         joined = counted & (graph.strengths > 0)
-        usual_weight -= (usual_weight * joined).sum() / max(int(joined.sum()), 1)
+        usual_weight -= total((usual_weight * joined).sum()) / max(int(total(joined.sum())), 1)
         usual_weight *= joined
         self.measures = np.stack(
             [
@@ -40,8 +40,12 @@ class Roles:
             ]
         )
         sample = self.measures if counted.all() else self.measures[:, counted]
-        self.means = sample.mean(axis=1, keepdims=True)
-        self.deviations = sample.std(axis=1, keepdims=True)
+        count = total(sample.shape[1])
+        self.means = total(sample.sum(axis=1, keepdims=True)) / count
+        squares = np.stack(
+            [((row - mean) ** 2).sum() for row, mean in zip(sample, self.means, strict=True)]
+        )
+        self.deviations = np.sqrt(total(squares)[:, None] / count)
 
     def standard(self, rows: slice | Array) -> Array:
         """The measures, as from -1 to 1. One that hardly varies stays near 0."""

@@ -11,8 +11,14 @@ from graphssl_plugins.propagation.auto.evidence.roles import Roles
 from graphssl_plugins.propagation.auto.evidence.walks import MOST_HOPS
 
 
-def of_classes(labels: Labels, roles: Roles, walked: Array, checked: Array) -> Array:
-    """channels x c. `walked` is each class's share of the short walk, and `checked` more rows."""
+def of_classes(labels: Labels, roles: Array, walked: Array, checked: Array) -> Array:
+    """channels x c.
+
+    Args:
+        roles: The labelled nodes' standard ones.
+        walked: Each class's share of the short walk.
+        checked: More channels.
+    """
     relative = _relative(labels.shares)
     sizes = [
         relative,
@@ -21,7 +27,7 @@ def of_classes(labels: Labels, roles: Roles, walked: Array, checked: Array) -> A
         0 * relative if labels.priors is None else _relative(labels.priors),
         np.log(walked / labels.shares).clip(-4, 4),
     ]
-    degrees = roles.standard(labels.rows)[:2] @ labels.averaging.T
+    degrees = roles[:2] @ labels.averaging.T
     return np.concatenate([np.stack(sizes), 2 * degrees, checked]).astype(np.float32)
 
 
@@ -29,7 +35,7 @@ def of_task(
     labels: Labels, roles: Roles, hops: int, descriptions: Descriptions | None, strengths: Array
 ) -> Array:
     """channels x 1. `strengths` says how much each regression on the features predicts."""
-    m, c, n = float(labels.counts.sum()), labels.c, int(labels.reached.sum())
+    m, c, n = float(labels.counts.sum()), labels.c, labels.reached_count
     # Equal counts of labels were chosen so, and then say nothing of the classes' sizes.
     unevenness = float((_relative(labels.shares) ** 2).mean()) ** 0.5
     numbers = [

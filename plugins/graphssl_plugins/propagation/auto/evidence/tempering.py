@@ -1,6 +1,6 @@
 """Keep a few very heavy edges from drowning all the others."""
 
-from math import log
+from math import inf, log
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +25,7 @@ def tempered(graph: AffinityGraph) -> Tempered:
     """
     W = graph.weights
     # The weights between points were made for this rule, and need no tempering.
-    if graph.points is not None or not W.nnz or W.data.min() == W.data.max():
+    if graph.points is not None or _all_equal(graph):
         return Tempered(graph, np.diff(W.indptr))
     source, target = graph.ends
     logs = np.log(W.data)
@@ -34,6 +34,7 @@ def tempered(graph: AffinityGraph) -> Tempered:
     says = np.sqrt(W.data / graph.degrees[source])
     totals = np.maximum(np.bincount(source, says, len(graph)), TINIEST)
     usual = np.bincount(source, says * logs, len(graph)) / totals
+    usual = graph.band.by_column(usual)
     log_usual = (usual[source] + usual[target]) / 2
     # Far below t a weight is kept as it is, so clipping the ratio there changes nothing.
     log_ratios = np.maximum(logs - log_usual, -30)
@@ -42,6 +43,11 @@ def tempered(graph: AffinityGraph) -> Tempered:
     negligible = logs < np.minimum(usual[source], usual[target]) + log(NEGLIGIBLE)
     weights[negligible] *= SILENT
     np.maximum(weights, TINIEST, out=weights)
-    result = AffinityGraph(graph.nodes, type(W)((weights, W.indices, W.indptr), W.shape), False)
-    result.share_structure_of(graph)
-    return Tempered(result, np.bincount(source, 1.0 - negligible, len(graph)))
+    return Tempered(graph.reweighted(weights), np.bincount(source, 1.0 - negligible, len(graph)))
+
+
+def _all_equal(graph: AffinityGraph) -> bool:
+    """Whether every edge has the same weight."""
+    weights, largest = graph.weights.data, graph.band.largest
+    lightest, heaviest = (weights.min(), weights.max()) if len(weights) else (inf, 0.0)
+    return bool(largest(heaviest) <= -largest(-lightest))

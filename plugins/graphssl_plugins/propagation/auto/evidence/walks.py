@@ -19,6 +19,7 @@ MOST_NODES = 0.9  # the share of the nodes that the walks' lengths are set by
 MESH_ALPHA = 0.9995  # the chance that a walk on a mesh goes on
 SURE = 0.99  # a label of more weight than this ends every walk on a mesh
 LEAST = 1e-20  # of a walk at a node, below which the node counts as not reached
+ROUNDING = 1e-5  # of an echo. Less than this is left by float32, and must not pass for a signal
 COLUMNS = 16  # that are solved for at a time, which bounds the memory
 
 
@@ -40,6 +41,7 @@ class Walks:
         self.graph, self.labels, self._solve = graph, labels, solve
         self.hops, self._thorough = 1, thorough
         self._returns = graph.returns[labels.rows].astype(np.float32)[:, None]
+        self._targets, self._weights = labels.targets[labels.own], labels.weights[labels.own]
         self._ones = np.ones_like(labels.counts)
 
     @property
@@ -48,39 +50,43 @@ class Walks:
         return self.hops > MOST_HOPS
 
     def __iter__(self) -> Iterator[tuple[int, Array]]:
-        labels = self.labels
-        one_step = self.graph.average(labels.block(labels.targets))
+        one_step = self.graph.average(self.labels.block(self._targets))
         yield ONE_STEP, one_step
         two_steps = self.graph.average(one_step)
-        yield TWO_STEPS, self._without_echo(two_steps, labels.targets)
+        yield TWO_STEPS, self._without_echo(two_steps, self._targets)
         yield SHORT, self._short(one_step, spare=two_steps)
         del one_step, two_steps
         yield LONG, self._long()
 
     def _without_echo(self, block: Array, sent: Array) -> Array:
-        rows = self.labels.rows
-        block[rows] = np.maximum(block[rows] - self._returns * sent, 0)
+        rows, echo = self.labels.rows, self._returns * sent
+        rest = block[rows] - echo
+        block[rows] = rest * (rest > ROUNDING * echo)
         return block
 
     def _totals(self, block: Array) -> Array:
         totals: Array = block @ self._ones
         return totals
 
+    def _count(self, mask: Array) -> int:
+        """How many nodes of the whole graph are marked."""
+        return int(self.graph.band.total(mask.sum()))
+
     def _short(self, walk: Array, spare: Array) -> Array:
         """The chance of meeting each class first. A label ends a walk, so it shields others."""
         labels = self.labels
-        wanted = MOST_NODES * int(labels.reached.sum())
-        passing = 1 - labels.weights[:, None]
+        wanted = MOST_NODES * labels.reached_count
+        passing = 1 - self._weights[:, None]
         steps = 1
         while steps < self.hops + 2:
-            walk[labels.rows] = labels.targets + passing * walk[labels.rows]
-            if steps == self.hops and int((self._totals(walk) > LEAST).sum()) < wanted:
+            walk[labels.rows] = self._targets + passing * walk[labels.rows]
+            if steps == self.hops and self._count(self._totals(walk) > LEAST) < wanted:
                 self.hops += 1
             if self.is_mesh:
-                return self._heard(self._absorbed(), labels.targets)
+                return self._heard(self._absorbed(), self._targets)
             walk, spare = self.graph.average(walk, out=spare), walk
             steps += 1
-        return self._without_echo(walk, labels.targets)
+        return self._without_echo(walk, self._targets)
 
     def _long(self) -> Array:
         """U with (I - alpha P) U = (1 - alpha) sources: where a long walk is, over any walk.
@@ -103,12 +109,13 @@ class Walks:
     def _sources(self) -> Array:
         graph, labels = self.graph, self.labels
         degrees = graph.degrees / graph.component_maxima(graph.degrees)
-        groups = labels.groups[labels.rows]
-        volumes = np.bincount(labels.groups, degrees)[groups]
+        groups = labels.label_groups
+        volumes = np.bincount(labels.groups, degrees, int(groups.max()) + 2)
+        volumes = graph.band.total(volumes)[groups]
         counts = np.stack([np.bincount(groups, column) for column in labels.targets.T], axis=1)
-        density = volumes / np.maximum(degrees[labels.rows], 1e-9 * volumes)
+        density = volumes / np.maximum(labels.at(degrees), 1e-9 * volumes)
         sources = labels.targets * density[:, None] / (counts[groups] + 1e-9)
-        return np.asarray(sources, np.float32, like=sources)
+        return np.asarray(sources[labels.own], np.float32, like=sources)
 
     def _iterated(self, sources: Array, alpha: float, steps: int) -> Array:
         """By Chebyshev's iteration, whose k steps do as much as k² plain ones."""
@@ -129,14 +136,14 @@ class Walks:
 
     def _absorbed(self) -> Array:
         """The short walk on a mesh. A label of weight w ends it with the chance w."""
-        labels = self.labels
-        sure = labels.weights > SURE
+        labels, weights = self.labels, self._weights
+        sure = weights > SURE
         # u = target + (1 - w) P u, times the degree over 1 - w, is a row of the shifted Laplacian.
-        rates = self.graph.degrees[labels.rows] / np.maximum(1 - labels.weights, 1 - SURE)
+        rates = self.graph.degrees[labels.rows] / np.maximum(1 - weights, 1 - SURE)
         shift = self.graph.walk_shift(MESH_ALPHA)
-        shift[labels.rows] += np.where(sure, 0, rates * labels.weights)
+        shift[labels.rows] += np.where(sure, 0, rates * weights)
         fixed = labels.node_weights > SURE
-        return self._solved(labels.targets, np.where(sure, 1, rates), shift, fixed)
+        return self._solved(self._targets, np.where(sure, 1, rates), shift, fixed)
 
     def _fed(self) -> Array:
         """The long walk on a mesh."""
@@ -150,7 +157,8 @@ class Walks:
         labels = self.labels
         weights = self.graph.weights.data if self._reweighted else None
         system = self._solve.prepare(shift=shift, fixed=fixed, weights=weights)
-        unit = float(values.max())  # times a huge degree, a value could overflow
+        # Times a huge degree, a value could overflow.
+        unit = float(self.graph.band.joined(values).max())
 
         def solved(columns: slice) -> Scores:
             B = np.zeros((labels.n, columns.stop - columns.start), like=values)
@@ -161,27 +169,22 @@ class Walks:
 
     def _extend(self, walk: Array) -> None:
         """Solve for the few nodes that the steps did not reach, from their reached neighbours."""
-        graph = self.graph
+        graph, band = self.graph, self.graph.band
         far = self.labels.reached & (self._totals(walk) < LEAST)
-        if not far.any():
+        if not self._count(far):
             return
-        region = far.copy()
-        region[graph.weights[np.flatnonzero(far)].indices] = True
-        rows = np.flatnonzero(region)
-        shift = graph.walk_shift(MESH_ALPHA)[rows]
-        weights = _weights_among(graph, rows) if self._reweighted else None
-        system = self._solve.within(rows).prepare(shift=shift, fixed=~far[rows], weights=weights)
-        boundary = walk[rows] * ~far[rows][:, None]
+        far_rows = np.flatnonzero(far)
+        region = band.rows_of(np.concatenate([far_rows, graph.weights[far_rows].indices]))
+        region = np.unique(band.joined(region))
+        own, rows = band.own(region)
+
+        # The region is small, so every band solves all of it.
+        shift, fixed = band.joined(graph.walk_shift(MESH_ALPHA)[rows]), band.joined(~far[rows])
+        weights = graph.among(region).weights.data if self._reweighted else None
+        system = self._solve.within(region).prepare(shift=shift, fixed=fixed, weights=weights)
+        boundary = band.joined(walk[rows]) * fixed[:, None]
         extended = _in_float32(lambda columns: system.solve(boundary[:, columns]), self.labels.c)
-        walk[rows[far[rows]]] = extended[far[rows]]
-
-
-def _weights_among(graph: AffinityGraph, rows: Array) -> Array:
-    """Of the edges between these rows, in the order in which `solve.within(rows)` has them."""
-    W = graph.weights[rows][:, rows]
-    W.sort_indices()  # CuPy leaves each row's entries in whatever order its threads finished
-    weights: Array = W.data
-    return weights
+        walk[far_rows] = extended[own][far[rows]]
 
 
 def _in_float32(solved: Callable[[slice], Scores], c: int) -> Array:

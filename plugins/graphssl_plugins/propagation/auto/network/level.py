@@ -27,7 +27,6 @@ def signs(xp: Any, summary: Summary, tallies: Tensor) -> Signs:
     unlabelled, labelled = (Tally(*row) for row in tallies + 1e-3)
     sure = unlabelled.confidence / unlabelled.count
     slope = unlabelled.slope / unlabelled.count + 0.01
-    labels = (summary.averaging > 0).sum(axis=1)
 
     # Each is so many successes in so many tries. The first two have heard an echo of the labels,
     # which their difference cancels. The last is that of always guessing the largest class.
@@ -35,7 +34,7 @@ def signs(xp: Any, summary: Summary, tallies: Tensor) -> Signs:
         (labelled.hits, labelled.count),
         (labelled.confidence, labelled.count),
         (summary.left_out[0], summary.left_out[1]),
-        (labels.max() / labels.sum() * labelled.count, labelled.count),
+        (summary.counts.max() / summary.counts.sum() * labelled.count, labelled.count),
     ]
     # Few labels prove little, so each count starts from some that are as right as they are sure.
     estimates = [(hits + k * sure) / (tries + k) for hits, tries in trials for k in (10, 100)]

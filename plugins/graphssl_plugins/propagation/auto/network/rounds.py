@@ -1,5 +1,8 @@
 """One round, in which each node hears the others' beliefs and revises its own."""
 
+from functools import partial
+from typing import Any
+
 from graphssl_plugins.propagation.auto.network.beliefs import (
     Sums,
     believe,
@@ -54,21 +57,19 @@ class Round:
         # A node hears its neighbours, their neighbours, and the nodes with features like its own.
         from_features = task.refit(beliefs - shares) if task.kind == "features" else []
         near = task.average(beliefs)
-        joint = beliefs.T @ near
+        joint = task.sum_of_runs(lambda rows: beliefs[rows].T @ near[rows])
         heard = [near, task.average(near, overwrite=beliefs), *from_features]
         if size.wide_hops:
             heard.append(task.average(heard[1], size.wide_hops))
 
         # That is measured from what a usual node hears, in units of how much it varies.
-        everyone = xp.ones_like(near[:, 0])
-        means = xp.stack([everyone @ block for block in heard]) / count
-        squares = xp.stack([xp.einsum("ij,ij->j", block, block) for block in heard]) / count
+        means, squares = task.sum_of_runs(partial(_moments, xp, heard)) / count
         variances = (squares - means**2).clip(0) + FAINT * shares
         units = (variances * variances.mean(axis=1, keepdims=True)) ** -0.25
 
         # Row a of a table is what the nodes of class a hear. It shows which classes mix.
         by_labels = xp.stack([summary.averaging @ block[summary.given] for block in heard])
-        by_labels = (by_labels - means[:, None, :]) * units[:, None, :]
+        by_labels = (task.total(by_labels) - means[:, None, :]) * units[:, None, :]
         by_beliefs = (joint / sums.beliefs[:, None] - means[0]) * units[0]
         self._tables = xp.concatenate([_capped(by_labels[0]), _capped(by_beliefs)])
 
@@ -143,6 +144,14 @@ class Round:
         nodes = xp.concatenate([tile.nodes, agreement, 2 * (q * q).sum(axis=0, keepdims=True)])
         change = self._layer(xp.concatenate(pairs), nodes)
         return State(log_q + change.log_probabilities, state.memory + change.memory), nodes
+
+
+def _moments(xp: Any, blocks: list[Tensor], rows: slice) -> Tensor:
+    """2 x blocks x c: the sums over some rows, and those of the squares."""
+    runs = [block[rows] for block in blocks]
+    everyone = xp.ones_like(runs[0][:, 0])
+    sums = xp.stack([everyone @ run for run in runs])
+    return xp.stack([sums, xp.stack([everyone @ (run * run) for run in runs])])
 
 
 def _capped(table: Tensor) -> Tensor:

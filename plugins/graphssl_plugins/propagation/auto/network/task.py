@@ -57,8 +57,9 @@ class Summary(NamedTuple):
     classes: Tensor  # channels x c
     checks: Tensor  # measures x inputs: how well each input foretells the given labels
     left_out: Tensor  # how many labels the inputs together foretell, and out of how many
-    given: Tensor  # the m labelled rows
-    averaging: Tensor  # c x m, which takes the weighted mean over each class's labels
+    given: Tensor  # the m labelled rows that are here
+    averaging: Tensor  # c x m, whose `total` takes the weighted mean over each class's labels
+    counts: Tensor  # c: how many labels each class has
 
 
 class Task(Protocol):
@@ -70,6 +71,12 @@ class Task(Protocol):
 
     def relu(self, X: Tensor) -> Tensor:
         """`maximum(X, 0)`, which may overwrite X."""
+
+    def total(self, value: Tensor) -> Tensor:
+        """From a sum over the nodes that are here, that over the whole graph."""
+
+    def sum_of_runs(self, of_run: Callable[[slice], Tensor]) -> Tensor:
+        """A sum over the whole graph's nodes, from a function that takes it over a run of rows."""
 
     def sweep(self, step: Callable[[Tile, Any], Outcome]) -> tuple[Tensor, list[Any]]:
         """Run a step on each tile and its state, or the first time on its inputs.

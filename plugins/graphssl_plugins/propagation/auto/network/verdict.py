@@ -44,7 +44,8 @@ def judge(weights: Weights, task: Task, assess: Assess = assess) -> Verdict:
 
     block, of_tiles = task.sweep(start)
     for number in range(1, rounds + 1):
-        sums = Sums(*(xp.stack(of_tiles).sum(axis=0) + 1e-3))  # so that each is safe to divide by
+        totals = task.total(xp.stack(of_tiles).sum(axis=0))
+        sums = Sums(*(totals + 1e-3))  # so that each is safe to divide by
         this_round = Round(weights, f"round{number}", task, context, block, sums)
         context = this_round.context
         step = this_round.revise if number < rounds else partial(this_round.conclude, assess)
@@ -52,7 +53,7 @@ def judge(weights: Weights, task: Task, assess: Assess = assess) -> Verdict:
         del this_round, step  # before the next one takes as much memory again
     assessed, tallies = zip(*of_tiles, strict=True)
     sharpness, trust = xp.concatenate(assessed, axis=1)
-    return Verdict(block, sharpness, trust, xp.stack(tallies).sum(axis=0))
+    return Verdict(block, sharpness, trust, task.total(xp.stack(tallies).sum(axis=0)))
 
 
 def _heed(weights: Weights, task: Task, context: Context) -> Tensor:
