@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, frozen, parts
+from graphssl._utils.arrays import Array, frozen
 from graphssl.distributed.banded import by_band
 from graphssl.distributed.blocks import Block, Blocks
 from graphssl.distributed.cluster import Held
 from graphssl.kernels.compiled import kernels
-from graphssl.kernels.compiled.chunks import WIDTH, csr_arrays, empty_block
+from graphssl.kernels.compiled.chunks import column_groups, csr_arrays, empty_block
 from graphssl.solvers.operator import Operator
 from graphssl.solvers.system import System
 
@@ -26,7 +26,7 @@ class DaskOperator(Operator):
         self.cluster = blocks.cluster
 
     def column_groups(self, columns: int) -> list[slice]:
-        return parts(columns, WIDTH)
+        return column_groups(columns)
 
     def pack(self, columns: Any) -> Any:
         return by_band(_packed, columns)

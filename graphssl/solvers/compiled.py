@@ -5,11 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from graphssl._utils.arrays import Array, Sparse, frozen, parts
+from graphssl._utils.arrays import Array, Sparse, frozen
 from graphssl._utils.threads import in_parallel
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.kernels.compiled import kernels
-from graphssl.kernels.compiled.chunks import WIDTH, chunk_starts, csr_arrays, empty_block, on_chunks
+from graphssl.kernels.compiled.chunks import (
+    chunk_starts,
+    column_groups,
+    csr_arrays,
+    empty_block,
+    on_chunks,
+)
 from graphssl.solvers.operator import Multiplier, Operator
 from graphssl.solvers.ordering import Ordering
 from graphssl.solvers.system import System
@@ -47,7 +53,7 @@ class CompiledOperator(Operator):
         return np.take(values, self.ordering.place, axis=0)
 
     def column_groups(self, columns: int) -> list[slice]:
-        return parts(columns, WIDTH)
+        return column_groups(columns)
 
     def pack(self, columns: Array) -> Array:
         block = empty_block(*columns.shape)

@@ -9,7 +9,7 @@ from graphssl._utils.arrays import Array, Sparse, frozen, parts, zeros
 from graphssl._utils.threads import in_parallel
 from graphssl.kernels.compiled import kernels
 
-WIDTH = 10  # the most columns in a block; each even width is compiled separately
+WIDTH = 12  # the most columns in a block; each even width is compiled separately
 CHUNK = 2**14  # entries in a chunk of rows
 VECTOR = 16  # the most float32 numbers in one vector
 WINDOW = 4 * VECTOR  # the most float32 columns in one pass over the edges
@@ -22,6 +22,12 @@ def empty_block(n: int, columns: int) -> Array:
     A lone column gets none, as that would double what a product must fetch.
     """
     return np.zeros((n, columns + columns % 2 if columns > 1 else 1))
+
+
+def column_groups(columns: int) -> list[slice]:
+    """As few as fit in blocks, of about equal and even widths, so that no pass is nearly empty."""
+    count = -(-columns // WIDTH)
+    return parts(columns, 2 * -(-columns // (2 * count)))
 
 
 def csr_arrays(M: Sparse) -> tuple[Array, ...]:
@@ -46,7 +52,7 @@ def on_chunks(
 def product(M: Sparse, X: Array) -> Array:
     """`M @ X`, for ordinary columns."""
     result, cuts = zeros(X, M.shape[0], X.shape[1]), chunk_starts(M)
-    for group in parts(X.shape[1], WIDTH):
+    for group in column_groups(X.shape[1]):
         count = group.stop - group.start
         block = empty_block(len(X), count)
         width = block.shape[1]
