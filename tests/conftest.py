@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from benchmarks.inputs import DATA
 from graphssl import InputError, Multilevel
-from graphssl.solvers import choice
+from graphssl.solvers import choice, solver as solvers
 from tests.fake_cupy import modules as fake_cupy
 
 collect_ignore = ["extras"]  # .ci/extras runs those
@@ -41,9 +41,18 @@ def cupy(has_card):
             yield stand_in
 
 
-@pytest.fixture(params=["direct", "iterative", "compiled", "multilevel", "gpu"])
+@pytest.fixture(params=["direct", "iterative", "compiled", "core", "multilevel", "gpu"])
 def solver(request, monkeypatch):
-    """Each solver. "compiled" is the iterative one, with numba even on tiny graphs."""
+    """Each solver. "compiled" is the iterative one, with numba even on tiny graphs.
+
+    "core" is `auto`, as on a graph that is too large to factorise and has a costly fringe.
+    """
+    if request.param == "core":
+        monkeypatch.setattr(choice, "direct_seconds", lambda *_: float("inf"))
+        monkeypatch.setattr(
+            solvers, "has_costly_fringe", lambda system, *_: not system.graph.directed
+        )
+        return "auto"
     if request.param == "multilevel":
         if "lnp" in [*request.node.callspec.params.values(), *request.node.originalname.split("_")]:
             pytest.skip("Multilevel serves only symmetric rules")

@@ -20,6 +20,7 @@ The methods, and what they are made of:
 
 direct        a factorisation, which `superlu` makes if the matrix is sparse
 iterative     runs an iteration until the error bound is met
+core          what is left of a system once its nodes of low degree are eliminated
 krylov        the iterations, each written once over an operator
 operator      block operations in SciPy; `compiled` has them in numba, and `gpu` in CUDA
 ordering      an order of the nodes that suits the processor's cache

@@ -7,6 +7,8 @@ costs time, never accuracy.
 from math import inf, log, sqrt
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from graphssl._utils.errors import InputError, listing
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.multilevel.settings import Multilevel
@@ -20,6 +22,8 @@ TINY = 10_000  # entries times columns that no method takes long over
 INSTANT = 0.03  # seconds for a direct solve, under which nothing else is worth trying
 BEARABLE = 100.0  # seconds for a direct solve, over which it is never tried
 MULTILEVEL_STEPS = 150  # of plain conjugate gradients, that a multilevel solve costs once set up
+ELIMINATION = 250  # steps of one column, that finding the core costs
+LEAST_FRINGE = 0.2  # of the nodes. The rows of low degree are also the cheapest
 
 
 class Attempt(NamedTuple):
@@ -63,6 +67,16 @@ def attempts(choice: SolverChoice, system: System, columns: int, solves: int) ->
     if choice == "direct":
         return [Attempt("direct")]
     return _iterations(system)
+
+
+def has_costly_fringe(system: System, columns: int, solves: int) -> bool:
+    """Whether eliminating the nodes of low degree would save an iteration more than it takes."""
+    graph = system.graph
+    if graph.directed or is_small(graph, columns * solves):
+        return False
+    fringe = float(np.mean(system.free & (np.diff(graph.weights.indptr) <= 3)))
+    saved = min(2 * fringe, 1) * _expected_steps(system, columns)  # it saves rows, and steps too
+    return fringe > LEAST_FRINGE and saved * (columns + 2) * solves > ELIMINATION
 
 
 def multilevel_attempt(system: System) -> Attempt:

@@ -57,7 +57,8 @@ class CompiledOperator(Operator):
 
     def pack(self, columns: Array) -> Array:
         block = empty_block(*columns.shape)
-        self._on_rows(kernels.pack, block, np.ascontiguousarray(columns.T))
+        either_order = columns if columns.flags.c_contiguous else np.asfortranarray(columns)
+        self._on_rows(kernels.pack, block, either_order.T)
         return block
 
     def add_to(self, columns: Array, group: slice, sign: float, block: Array) -> None:

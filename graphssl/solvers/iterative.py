@@ -11,7 +11,8 @@ import numpy as np
 from graphssl._utils.arrays import Array, largest, row_sums, zeros
 from graphssl._utils.progress import Progress
 from graphssl._utils.threads import in_parallel
-from graphssl.solvers.krylov import Iteration, Precondition
+from graphssl.solvers.core import Core
+from graphssl.solvers.krylov import Iteration, Precondition, conjugate_gradients
 from graphssl.solvers.operator import Operator
 from graphssl.solvers.system import Certificate, Stalled, Tolerance
 
@@ -55,19 +56,22 @@ class Iterative:
 
     def rough_solution(self, R: Array, progress: Progress) -> Array:
         A = self.A
-        A.weigh_peaks_by(A.system.free * 1.0)
+        self._weigh_peaks_by(A.system.free * 1.0)
         X = zeros(R, *R.shape)
         for group in A.column_groups(R.shape[1]):
             # An infinite goal is met as soon as it is first looked at.
-            A.add_to(X, group, 1.0, self._solve(R[:, group], lambda X: inf, progress, ROUGH_FALL))
+            A.add_to(X, group, 1.0, self._solve(R[:, group], lambda _: inf, progress, ROUGH_FALL))
         return X
 
     def refine(self, U: Array, R: Array, tolerance: Tolerance, progress: Progress) -> Array:
         certificate = self.certificate(progress)
-        self.A.weigh_peaks_by(self.A.system.free / certificate.Av)
+        self._weigh_peaks_by(self.A.system.free / certificate.Av)
         for batch in self._batches(R.shape[1]):
             self._refine_batch(U, R, batch, tolerance, progress)
         return certificate.error_bound(row_sums(R))
+
+    def _weigh_peaks_by(self, weights: Array) -> None:
+        self.A.weigh_peaks_by(weights)
 
     def _refine_batch(
         self, U: Array, R: Array, batch: list[slice], tolerance: Tolerance, progress: Progress
@@ -78,9 +82,9 @@ class Iterative:
         best = largest(U)
         first_check = inf if best.any() else FALL_BETWEEN_CHECKS
 
-        def goal(group: slice, X: Array) -> float:
+        def goal(group: slice, peaks: Array) -> float:
             """The peak residual at which this group has used its share of every row's tolerance."""
-            allowed = tolerance(np.maximum(best, A.row_peaks(X)))
+            allowed = tolerance(np.maximum(best, peaks))
             strictest = float(np.where(free, allowed / v, inf).min())
             share: float = (group.stop - group.start) / R.shape[1]
             return 0.9 * strictest * share
@@ -105,22 +109,23 @@ class Iterative:
         """A column v with `A v` near enough to 1 that it is positive."""
         A = self.A
         ones = A.system.free * 1.0
-        A.weigh_peaks_by(ones)
+        self._weigh_peaks_by(ones)
         v = zeros(ones, len(ones), 1)
         residual = ones[:, None]
         if self.hitting_times is not None:
             v += self.hitting_times
             residual = residual - A.apply(v)
-        X = self._solve(residual, lambda X: ROUGH_RESIDUAL, progress, first_check=inf)
+        X = self._solve(residual, lambda _: ROUGH_RESIDUAL, progress, first_check=inf)
         A.add_to(v, slice(0, 1), 1.0, X)
         return v
 
     def _solve(
         self, columns: Array, goal: Callable[[Array], float], progress: Progress, first_check: float
     ) -> Array:
-        """A block X that solves `A X = columns` until the residual is under `goal(X)`.
+        """A block X that solves `A X = columns` until the residual is under the goal.
 
-        The goal is first worked out when the residual has fallen by the factor `first_check`.
+        That is a function of each row's peak in X. It is first worked out when the residual has
+        fallen by the factor `first_check`.
         """
         R = self.A.pack(columns)
         X = np.zeros_like(R)
@@ -133,7 +138,7 @@ class Iterative:
         steps = islice(self.iteration(self.A, X, R, **options), int(self.most_steps))
         while True:
             if residual <= check_at:
-                wanted = max(goal(X), GREATEST_FALL * initial)
+                wanted = max(goal(self.A.row_peaks(X)), GREATEST_FALL * initial)
                 if residual <= wanted:
                     break
                 check_at = max(wanted, residual * FALL_BETWEEN_CHECKS)
@@ -146,3 +151,32 @@ class Iterative:
         if not np.isfinite(X).all():
             raise Stalled(f"{self.name} diverged")
         return X
+
+
+class OnCore(Iterative):
+    """Iterates on the system's core alone. The error bound is still that of the whole system."""
+
+    def __init__(self, A: Operator, core: Core, method: Iterative) -> None:
+        super().__init__(A, conjugate_gradients, f"{method.name} on the core", method.most_steps)
+        self._core, self._method = core, method
+
+    def _weigh_peaks_by(self, weights: Array) -> None:
+        """The eliminated rows have no residual, and the core's are over a smaller diagonal."""
+        rows = self._core.rows
+        shrinkage = self._core.system.diagonal * self.A.system.inverse_diagonal[rows]
+        self._method.A.weigh_peaks_by(weights[rows] * shrinkage)
+
+    def _solve(
+        self, columns: Array, goal: Callable[[Array], float], progress: Progress, first_check: float
+    ) -> Array:
+        reduced, own_parts = self._core.reduce(columns)
+        own_peaks = [largest(part)[:, None] for part in own_parts]
+
+        def core_goal(peaks: Array) -> float:
+            # The mean of the neighbours' peaks is seldom twice the peak of their mean. Where it
+            # is, the bound shows that, and there is another pass.
+            return goal(self._core.expand(peaks[:, None], own_peaks)[:, 0] / 2)
+
+        block = self._method._solve(reduced, core_goal, progress, first_check)
+        X = self._method.A.in_graph_order(block)[:, : columns.shape[1]]
+        return self.A.pack(self._core.expand(X, own_parts))

@@ -11,7 +11,7 @@ import numpy as np
 
 from graphssl._utils.arrays import Array
 from graphssl.solvers.direct import Direct
-from graphssl.solvers.iterative import Iterative
+from graphssl.solvers.iterative import Iterative, OnCore
 from graphssl.solvers.krylov import Precondition, conjugate_gradients
 from graphssl.solvers.operator import Operator
 from graphssl.solvers.refinement import Method
@@ -42,6 +42,11 @@ class OldPreconditioner:
 
 def reusing(earlier: Method, system: System) -> Iterative | None:
     """A method for `system` that is made from one for the same rows under other weights."""
+    if isinstance(earlier, OnCore):  # a few steps under each of many weights would not repay a core
+        name, A = "conjugate gradients", earlier.A.for_system(system)
+        return Iterative(
+            A, conjugate_gradients, name, earlier.most_steps, None, earlier.hitting_times
+        )
     if isinstance(earlier, Iterative):
         return _from_iteration(earlier, system)
     if (

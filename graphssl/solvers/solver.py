@@ -10,11 +10,19 @@ from graphssl._utils.errors import InputError
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.multilevel.hierarchy import Hierarchy
 from graphssl.multilevel.settings import Multilevel
-from graphssl.solvers.choice import Attempt, SolverChoice, attempts, is_small, multilevel_attempt
+from graphssl.solvers.choice import (
+    Attempt,
+    SolverChoice,
+    attempts,
+    has_costly_fringe,
+    is_small,
+    multilevel_attempt,
+)
+from graphssl.solvers.core import Core
 from graphssl.solvers.cycle import Cycle
 from graphssl.solvers.direct import Direct
 from graphssl.solvers.far_nodes import FarNodes, Solution, SubgraphFarNodes
-from graphssl.solvers.iterative import Iterative
+from graphssl.solvers.iterative import Iterative, OnCore
 from graphssl.solvers.krylov import bicgstab, conjugate_gradients, jacobi
 from graphssl.solvers.levels import TOP_NODES, Levels
 from graphssl.solvers.operator import Operator
@@ -22,7 +30,7 @@ from graphssl.solvers.ordering import Ordering
 from graphssl.solvers.refinement import Method, MethodMaker, Refiner
 from graphssl.solvers.reuse import reusing
 from graphssl.solvers.single_pass import SinglePass
-from graphssl.solvers.system import System
+from graphssl.solvers.system import Stalled, System
 lazy from graphssl.solvers.compiled import CompiledOperator
 
 SINGLE_PASS_TOP_NODES = 3000  # every level further costs agreement with the exact solution
@@ -68,11 +76,14 @@ class Solver:
         `earlier` solved the same rows under other weights. What it set up is tried first.
         """
         operator = cache(partial(self.operator, system, columns * solves))
-        makers: list[MethodMaker] = [
-            partial(self._method, attempt, system, operator)
-            for attempt in attempts(self.choice, system, columns, solves)
-        ]
-        return Refiner(system, makers, reusing(earlier, system) if earlier else None)
+        tried = attempts(self.choice, system, columns, solves)
+        makers: list[MethodMaker] = [partial(self._method, a, system, operator) for a in tried]
+        if earlier:
+            return Refiner(system, makers, reusing(earlier, system))
+        iterates = self.choice == "auto" and tried[0].method != "direct"
+        if iterates and has_costly_fringe(system, columns, solves):
+            makers = _on_core(system, operator, columns, solves) + makers
+        return Refiner(system, makers, None)
 
     def single_pass(self, system: System, B: Array) -> SinglePass:
         """The inexact solver. The rows that have a right side are kept on every level."""
@@ -122,6 +133,26 @@ class Solver:
         hierarchy = Hierarchy(operator.ordered_graph, keep, settings.scheme, top_nodes)
         self._last_hierarchy = type(operator), keep, hierarchy
         return Levels(operator, hierarchy)
+
+
+def _on_core(
+    system: System, operator: Callable[[], Operator], columns: int, solves: int
+) -> list[MethodMaker]:
+    """The iterations that suit the system's core, each as a method for the whole system."""
+    try:
+        core = Core(system)
+    except Stalled:  # the weights that it is left with underflow
+        return []
+    solver = Solver(core.system.graph)
+    on_core = cache(partial(solver.operator, core.system, columns * solves))
+
+    def method(attempt: Attempt) -> Method:
+        iteration = solver._method(attempt, core.system, on_core)
+        assert isinstance(iteration, Iterative)
+        return OnCore(operator(), core, iteration)
+
+    tried = attempts("auto", core.system, columns, solves)
+    return [partial(method, a) for a in tried if a.method in ("krylov", "multilevel")]
 
 
 def _multilevel(operator: Operator, levels: Levels, most_steps: float) -> Iterative:
