@@ -7,30 +7,29 @@ from scipy import sparse
 import graphssl
 from benchmarks import inputs, protocol
 from benchmarks.measure import best, duration, in_new_process, race, reset_peak, resident, table
+from benchmarks.peers import by_graphlearning
 
-TIMED = (
-    "cora pubmed amazon_computers tolokers fb100_cornell_year internet_as walmart_trips com_dblp"
-)
+SPARSE = "cora", "pubmed", "internet_as"  # smaller ones, with few edges for each node and class
 
 
 def cost():
-    header = "Graph", "Nodes", "Classes", "graphssl", "DiffusionClassifier", "Ours over its"
-    return table(header, map(_cost, TIMED.split())) if inputs.DATA else None
+    header = "Graph", "Edges", "Classes", "graphssl", "Diffusion", "Speed-up", "Poisson", "Speed-up"
+    return table(header, map(_cost, (*SPARSE, *protocol.LARGEST))) if inputs.DATA else None
 
 
 def _cost(name):
     from sknetwork.classification import DiffusionClassifier
 
-    data = protocol.data_set(name)
-    given = inputs.only(data.y, protocol.labelled_rows(data.y, "2%", 0))
-    M = sparse.csr_matrix(data.W)
-    (ours, theirs), _ = race(
+    data, rows, given = protocol.timed_case(name)
+    M = sparse.csr_matrix(data.W, dtype=float)
+    (ours, *peers), _ = race(
         lambda: graphssl.classify(data.W, given, unlabeled=-1).confidence,
         lambda: DiffusionClassifier().fit_predict(M, given),
-        rounds=3,
+        lambda: by_graphlearning("poisson", M, rows, data.y),
+        least=1,
     )
-    times = duration(ours), duration(theirs), f"{ours / theirs:.2f}"
-    return name, f"{len(data):,}", data.classes, *times
+    figures = (cell for peer in peers for cell in (duration(peer), f"{peer / ours:.2f}x"))
+    return name, f"{M.nnz // 2:,}", data.classes, duration(ours), *figures
 
 
 def memory():

@@ -13,7 +13,7 @@ from networkx.algorithms import node_classification
 from scipy import sparse
 
 import graphssl
-from benchmarks import inputs
+from benchmarks import inputs, protocol
 from benchmarks.measure import duration, race, table
 
 COMMAND = "-m graphssl classify edges.csv --labels labels.csv -o ours.csv".split()  # noqa: SIM905
@@ -32,7 +32,9 @@ with open("theirs.csv", "w", newline="") as file:
 
 
 def front_ends():
-    return table(("Job", "graphssl", "Beside", "Its time", "Ratio"), _doors())
+    return (
+        table(("Job", "graphssl", "Beside", "Its time", "Ratio"), _doors()) if inputs.DATA else None
+    )
 
 
 def _row(job, ours, peer, theirs, **options):
@@ -41,10 +43,10 @@ def _row(job, ours, peer, theirs, **options):
 
 
 def _doors():
-    W, y = inputs.social(100_000, 10, seed=4)
+    data, rows, _ = protocol.timed_case("fb100_cornell_year")
+    W, y = data.W, data.y
     rng = np.random.default_rng(4)
     edges = rng.permutation(np.transpose(sparse.triu(W).nonzero())).tolist()
-    rows = inputs.draw(y, 1000)
     with tempfile.TemporaryDirectory() as folder:
         run = partial(subprocess.run, cwd=folder, check=True, capture_output=True)
         for title, name, weights in ("integers", "{}", ""), ("names, weights", "user{}", ",{:.3f}"):

@@ -25,11 +25,11 @@ HEADER = (
 )  # fmt: skip
 
 
-def by_graphlearning(name, case, W):
+def by_graphlearning(name, W, rows, y):
     from graphlearning import ssl
 
     with contextlib.redirect_stdout(io.StringIO()):
-        return getattr(ssl, name)(sparse.csr_matrix(W)).fit_predict(case.rows, case.y[case.rows])
+        return getattr(ssl, name)(sparse.csr_matrix(W)).fit_predict(rows, y[rows])
 
 
 def _on_matrix(case):
@@ -41,7 +41,7 @@ def _on_matrix(case):
     # On a large graph that is one long path, or in pieces, the first two run for minutes.
     slow = case.n > 10_000 and case.make in (shapes.path, shapes.islands)
     for name in ("poisson", "laplace", "randomwalk")[2 * slow :]:
-        yield f"gl.{name}", partial(by_graphlearning, name, case, M)
+        yield f"gl.{name}", partial(by_graphlearning, name, M, case.rows, case.y)
 
 
 def _on_network(case):
@@ -63,7 +63,8 @@ def _on_points(case):
 
         def poisson():
             found = weightmatrix.knnsearch(X, 11, method="kdtree")
-            return by_graphlearning("poisson", case, weightmatrix.knn(X, 10, knn_data=found))
+            W = weightmatrix.knn(X, 10, knn_data=found)
+            return by_graphlearning("poisson", W, case.rows, case.y)
 
         yield "gl.poisson", poisson
 

@@ -70,23 +70,27 @@ def _neighbours():
 
 def points_to_labels():
     header = "Points", "graphssl", "LabelSpreading", "Speed-up", "Accuracy", "LabelSpreading's"
-    return table(header, _points_to_labels())
+    return table(header, _points_to_labels()) if inputs.DATA else None
 
 
 def _points_to_labels():
     from sklearn.semi_supervised import LabelSpreading
 
     def ours(X, given):
-        return graphssl.classify(graphssl.from_points(X), given, unlabeled=-1).columns
+        result = graphssl.classify(graphssl.from_points(X), given, unlabeled=-1)
+        assert len(result.confidence) == len(X)
+        return np.array([*result.classes, -1])[result.columns]
 
     def theirs(X, given):
         return LabelSpreading(kernel="knn", n_jobs=-1).fit(X, given).transduction_
 
-    for name, X, y in point_sets((10_000, 784), (1000, 16)):
+    for name in "coil20", "segment", "optdigits", "usps", "pendigits", "letter":
+        X, y = inputs.real_points(name)
         given = inputs.only(y, inputs.draw(y, 100))
         times, answers = race(partial(ours, X, given), partial(theirs, X, given), rounds=9)
         right = [f"{np.mean((answer == y)[given < 0]):.1%}" for answer in answers]
-        yield name, *map(duration, times), f"{times[1] / times[0]:.1f}x", *right
+        title = "{}, {:,} x {}".format(name, *X.shape)
+        yield title, *map(duration, times), f"{times[1] / times[0]:.1f}x", *right
 
 
 def large_points():

@@ -18,6 +18,12 @@ from training.sources import load, sources
 BUDGETS = "3 per class", "uneven", "2%", "20%"
 AT_RANDOM = "2%", "20%"  # confidence is judged only where the labels are a random sample
 DRAWS = 3
+# The ten graphs with classes that have the most edges, on which speed is measured.
+LARGEST = (
+    "twitch_de", "wiki_crocodile", "blogcatalog", "fb100_johnshopkins_year",
+    "bipartite_senate_bills", "amazon_computers", "walmart_trips", "tolokers",
+    "fb100_cornell_year", "com_dblp",
+)  # fmt: skip
 
 
 class Marks(NamedTuple):
@@ -35,6 +41,13 @@ def data_set(name, stripped=True):
     if data.W is None:
         return data.renumbered()
     return (data.stripped() if stripped else data).largest_component()
+
+
+def timed_case(name):
+    """A data set, 2% of its rows, and its classes with -1 in all the other rows."""
+    data = data_set(name)
+    rows = labelled_rows(data.y, "2%", 0)
+    return data, rows, inputs.only(data.y, rows)
 
 
 @cache

@@ -59,7 +59,7 @@ def _pairs(index):
 
 
 def _graphlearning(name):
-    return f"gl.{name}", lambda k: by_graphlearning(name, k.case, k.M)
+    return f"gl.{name}", lambda k: by_graphlearning(name, k.M, k.case.rows, k.case.y)
 
 
 RIVALS = {
