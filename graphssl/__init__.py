@@ -10,7 +10,6 @@ lazy from . import (
     walks as walks,
 )
 lazy from ._utils.arrays import Array as Array, on_host as on_host, row_sums as row_sums
-lazy from ._utils.blas import serial_blas as serial_blas
 lazy from ._utils.errors import (
     FileWarning as FileWarning,
     InputError as InputError,
@@ -23,7 +22,7 @@ lazy from ._utils.errors import (
 )
 lazy from ._utils.jit import kernel as kernel
 lazy from ._utils.options import check_between as check_between, check_count as check_count
-lazy from ._utils.threads import in_parallel as in_parallel
+lazy from ._utils.threads import in_parallel as in_parallel, serial_blas as serial_blas
 lazy from .construction.edges import Edges as Edges
 lazy from .construction.features.scaled import NodeFeatures as NodeFeatures
 lazy from .construction.features.subspace import leading_directions as leading_directions

@@ -45,7 +45,7 @@ def examples(data: Data, family: str, labellings: list[Labelling]) -> list[Examp
         seeds = Seeds(classes, rows, columns, graph.components, priors=priors, weights=weights)
         with solving(Workspace(graph), "making examples") as solve:
             evidence = gather(graph, seeds, solve, features)
-        if evidence is None:
+        if evidence is None or len(evidence.classes) < len(classes):  # `truth` counts them all
             continue
         # Half precision is enough for the largest arrays, and the graph is kept without its points.
         inputs = np.concatenate(evidence.tiles.map(evidence.inputs), axis=2, dtype=np.float16)

@@ -13,6 +13,9 @@ from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
 from math import ceil, inf, sqrt
+from typing import Any
+
+lazy from threadpoolctl import ThreadpoolController
 
 from graphssl._utils import cgroups
 from graphssl._utils.errors import InputError
@@ -48,8 +51,15 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(thread_count(), thread_name_prefix="graphssl")
 
 
-# A forked child inherits the pool without its threads.
+@cache
+def _blas() -> tuple[Any, Any]:
+    """The lock that guards BLAS's number of threads, and the controller that sets it."""
+    return threading.RLock(), ThreadpoolController().select(user_api="blas")
+
+
+# A forked child inherits the pool without its threads, and the lock without whoever holds it.
 if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_blas.cache_clear)
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
@@ -88,12 +98,23 @@ def in_parallel(work: Callable[[int, int], object], count: int, size: float = in
 
 @contextmanager
 def on_this_thread() -> Iterator[None]:
-    """Keep `in_parallel` from starting others, where whoever called us shares out the cores."""
+    """For one part of a job. Whoever shares out the parts sees to the threads, BLAS's too."""
     _this_thread.working = True
     try:
         yield
     finally:
         _this_thread.working = False
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Keep BLAS's threads from competing with ours. The limit is global, so callers take turns."""
+    if getattr(_this_thread, "working", False):  # the job's other parts may be waiting for this one
+        yield
+        return
+    lock, controller = _blas()
+    with lock, controller.limit(limits=1):
+        yield
 
 
 def interruptibly[T](work: Callable[[], T], tick: Callable[[], object]) -> T:

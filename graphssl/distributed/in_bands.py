@@ -10,6 +10,7 @@ import numpy as np
 
 from graphssl._utils.arrays import Array
 from graphssl._utils.errors import SolverError
+from graphssl._utils.threads import serial_blas
 from graphssl.distributed.band_rule import EXCHANGE, run_rule
 from graphssl.distributed.blocks import Block
 from graphssl.distributed.cluster import Held, WorkerLost
@@ -38,7 +39,7 @@ def run_in_bands(
     if need := settings.plugin.declared("memory_need", None):
         cluster.require_memory(need(n, c, False), f"Scores for {n:,} nodes and {c:,} classes")
     for _ in range(ATTEMPTS):
-        with suppress(WorkerLost), cluster.pinned():
+        with suppress(WorkerLost), cluster.pinned(), serial_blas():
             return _attempt(settings, graph, labels, log)
     raise SolverError(f"A worker was lost in each of {ATTEMPTS} runs. It may be short of memory.")
 

@@ -120,6 +120,19 @@ class Seeds:
             weights=None if self.weights is None else self.weights[kept],
         )
 
+    def of_classes(self, columns: Array) -> Seeds:
+        """With only these classes, in ascending order, which must include every label's."""
+        if len(columns) == len(self.classes):
+            return self
+        priors = None if self.priors is None else self.priors[columns]
+        return replace(
+            self,
+            classes=[self.classes[column] for column in columns.tolist()],
+            columns=np.searchsorted(columns, self.columns),
+            soft=None if self.soft is None else self.soft[:, columns],
+            priors=None if priors is None else priors / priors.sum(),
+        )
+
     def in_rows(self, run: slice) -> Seeds:
         """The labels and components of a run of rows, numbered from its start."""
         kept = self.only((run.start <= self.rows) & (self.rows < run.stop))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from graphssl._utils.arrays import Array, Sparse
-from graphssl._utils.blas import serial_blas
+from graphssl._utils.threads import serial_blas
 
 ColumnSums = Callable[[Array], Array]  # from a factor for each column to the sum of each
 

@@ -11,7 +11,7 @@ What comes of that serves only as a start. Each solve is still checked, and iter
 import numpy as np
 
 from graphssl._utils.arrays import Array, moved, on_host, row_sums, zeros
-from graphssl._utils.blas import serial_blas
+from graphssl._utils.threads import serial_blas
 from graphssl.solvers.log import Log
 from graphssl.solvers.transposed import AnyEquation
 

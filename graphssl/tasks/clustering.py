@@ -8,11 +8,11 @@ from scipy.linalg import qr
 from scipy.sparse import csc_array
 
 from graphssl._utils.arrays import Array
-from graphssl._utils.blas import serial_blas
 from graphssl._utils.errors import InputError
 from graphssl._utils.memory import require_memory
 from graphssl._utils.options import check_count
 from graphssl._utils.progress import Progress
+from graphssl._utils.threads import serial_blas
 from graphssl.graph.inputs import undirected_on_host
 from graphssl.inference.labelling import Labelling
 from graphssl.multilevel.scheme import Scheme

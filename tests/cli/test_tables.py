@@ -118,7 +118,7 @@ def test_a_pipe_is_read_once_and_any_terminal_is_served(run):
 
 def test_mixed_columns_as_points_and_as_features(run):
     ages = [k if k % 7 else "NA" for k in range(20)]
-    groups = ["xy"[k // 10] * (k % 5 == 0) for k in range(20)]
+    groups = ["xy"[k // 10] * (k % 5 == 2) for k in range(20)]
     rows = [f"n{k},{'ab'[k // 10]},{ages[k]},{groups[k]}" for k in range(20)]
     Path("n.csv").write_text("\n".join(["id,town,age,group", *rows]))
     Path("e.csv").write_text("from,to\n" + "".join(f"n{k},n{k + 1}\n" for k in range(19)))

@@ -134,6 +134,18 @@ def test_a_labelled_node_keeps_its_label_even_if_it_is_wrong(name):
     np.testing.assert_array_equal(result.probabilities[case.rows].argmax(axis=1), y[case.rows])
 
 
+@pytest.mark.parametrize("name", [name for name in GRAPHS if name != "features"])
+def test_a_class_that_has_its_own_component_changes_nothing_in_the_others(name):
+    case, expected = solved(name)
+    n, c = expected.probabilities.shape
+    W = sparse.block_diag([case.W, matrix(nx.path_graph(2)) * case.W.max()], "csr")
+    result = classified(W, np.append(case.y, [c, c]), np.append(case.rows, n))
+    reached = expected.reached
+    found = result.probabilities[:n, :c][reached]
+    np.testing.assert_allclose(found, expected.probabilities[reached], rtol=0, atol=ROUNDING)
+    assert result.columns[n + 1] == c
+
+
 @pytest.mark.parametrize(
     "part", [nx.path_graph(40), nx.star_graph(6), nx.complete_graph(8)], ids=str
 )

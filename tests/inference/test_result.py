@@ -71,7 +71,7 @@ def test_other_components_do_not_change_confidence(rule):
     alone = classify(G, labels, rule=rule).confidence
     G.add_nodes_from(range(100, 150))
     among = classify(G, labels | dict.fromkeys(range(100, 150), "a"), rule=rule).confidence
-    np.testing.assert_allclose(among[:34], alone)
+    np.testing.assert_allclose(among[:34], alone, rtol=1e-6)  # the default works in float32
     assert alone.min() < 0.95  # or the comparison would be of ones
 
 

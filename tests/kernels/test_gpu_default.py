@@ -133,7 +133,8 @@ def test_the_gpu_gives_the_cpu_s_probabilities(cupy, case):
     from cupyx.scipy.sparse import csr_matrix
 
     W, labels, options = case()
-    expected = classify(W, labels, **options)
+    # By the GPU's method, since the network magnifies what a solver's tolerance leaves.
+    expected = classify(W, labels, solver="iterative", **options)
     assert_same(cupy, classify(W, labels, solver="gpu", **options), expected)
     result = classify(csr_matrix(sparse.csr_matrix(W)), labels, **options)
     assert isinstance(result.probabilities, cupy.ndarray)

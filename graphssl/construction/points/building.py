@@ -3,9 +3,9 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from graphssl._utils.blas import serial_blas
 from graphssl._utils.errors import InputError
 from graphssl._utils.options import check_between, check_count, check_flag, is_flag
+from graphssl._utils.threads import serial_blas
 from graphssl.construction.features.matrix import Features, check_metric, read_features
 from graphssl.construction.features.tables import as_table, row_names
 from graphssl.construction.points.fitted import Fitted

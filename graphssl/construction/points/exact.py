@@ -4,8 +4,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from graphssl._utils.arrays import Array, on_gpu
-from graphssl._utils.blas import serial_blas
-from graphssl._utils.threads import in_parallel
+from graphssl._utils.threads import in_parallel, serial_blas
 from graphssl.construction.features.distances import distances
 from graphssl.construction.features.matrix import Features, values_of
 from graphssl.construction.points.ball import within

@@ -6,10 +6,9 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from graphssl._utils.arrays import Array, parts
-from graphssl._utils.blas import serial_blas
 from graphssl._utils.jit import kernel
 from graphssl._utils.progress import Progress
-from graphssl._utils.threads import in_parallel
+from graphssl._utils.threads import in_parallel, serial_blas
 from graphssl.construction.points.products import Products
 
 TILE = 512

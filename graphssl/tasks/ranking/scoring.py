@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphssl._utils.arrays import Array
-from graphssl._utils.blas import serial_blas
 from graphssl._utils.errors import InputError
+from graphssl._utils.threads import serial_blas
 from graphssl.construction.features.scaled import NodeFeatures
 from graphssl.graph.affinity import AffinityGraph
 from graphssl.inference.problem import Problem
@@ -112,7 +112,7 @@ class Ranker:
         scores = scores.on_host()
         if scores.rows.min() < 0 or not scores.rows[:, 0].any():
             raise self._unusable("has signed scores")
-        return _logarithms(scores), report
+        return _logarithms(scores, self.graph.strengths > 0), report
 
     def _unusable(self, cause: str) -> InputError:
         return InputError(
@@ -125,10 +125,17 @@ class Ranker:
         return replace(self, given=self.given.copy())
 
 
-def _logarithms(scores: Scores) -> Array:
-    """Of the first column over its mean. They are finite for any node reached, however far."""
+def _logarithms(scores: Scores, joined: Array) -> Array:
+    """Of the first column over its mean. They are finite for any node reached, however far.
+
+    `joined` marks the nodes that have an edge. Any other score depends on the weights' unit,
+    so it is left out of the mean, and is taken as usual.
+    """
     with np.errstate(divide="ignore"):
         logs: Array = np.log(scores.rows[:, 0]) + log(2) * scores.exponent
-    logs -= logs.max()
-    logs -= np.log(np.exp(logs).sum() / np.isfinite(logs).sum())
+    reached = np.isfinite(logs)
+    if len(counted := logs[reached & joined]):
+        highest = counted.max()
+        logs -= highest + np.log(np.exp(counted - highest).mean())
+    logs[reached & ~joined] = 0
     return logs

@@ -67,8 +67,8 @@ def learned(
         weights, task = trained.network(evidence.kind, like=seeds.rows), TiledTask(evidence)
         verdict = judge(weights, task)
         shift = level.shift(weights, task, level.signs(task.xp, task.summary, verdict.tallies))
-    surest = evidence.labels.surest
-    judged = evidence.possible(slice(None)).T
+    surest, classes, c = evidence.labels.surest, evidence.classes, len(seeds.classes)
+    judged = _widened(evidence.possible(slice(None)).T, classes, c)
     possible = judged if evidence.kind == "features" else _reachable(seeds, rows)
     # The network has not looked at a component that has one class, and so has no doubt of it.
     trust = np.where(judged.any(axis=1), verdict.trust * evidence.familiarity, 1)
@@ -78,7 +78,16 @@ def learned(
     logits *= (verdict.sharpness * np.exp(shift))[:, None]
     if seeds.weights is not None:
         logits += np.log(surest)  # a class whose every label is doubted is that much less likely
-    return _as_scores(logits, possible, own, trust)
+    return _as_scores(_widened(logits, classes, c), possible, own, trust)
+
+
+def _widened(block: Array, classes: Array, c: int) -> Array:
+    """With a column of zeros for each class that the network was not asked about."""
+    if len(classes) == c:
+        return block
+    wide = np.zeros((len(block), c), block.dtype, order="F", like=block)
+    wide[:, classes] = block
+    return wide
 
 
 def _reachable(seeds: Seeds, rows: slice) -> Array:

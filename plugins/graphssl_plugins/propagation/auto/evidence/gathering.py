@@ -32,7 +32,9 @@ def gather(
         seeds = seeds.only(in_contest(seeds))
     if not len(seeds.rows):
         return None
-    return Evidence(given, followed, seeds, solve, descriptions)
+    # Nor is a class that is then left with no label. The network has never seen such a class.
+    classes = np.flatnonzero(seeds.counts)
+    return Evidence(given, followed, seeds.of_classes(classes), solve, descriptions, classes)
 
 
 class Evidence:
@@ -40,6 +42,7 @@ class Evidence:
 
     Attributes:
         graph: With the weights that walks and beliefs follow.
+        classes: The columns of the user's classes that they are for.
         kind: Which of the networks they are for.
         tiles: Where the walks are stored.
         familiarity: For each node, a factor on the trust that the network puts in it.
@@ -52,7 +55,9 @@ class Evidence:
         seeds: Seeds,
         solve: Solve,
         descriptions: Descriptions | None,
+        classes: Array,
     ) -> None:
+        self.classes = classes
         self.graph = graph = followed.graph
         self.descriptions = descriptions
         self.labels = labels = Labels(graph, seeds)

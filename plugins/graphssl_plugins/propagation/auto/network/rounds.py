@@ -53,6 +53,7 @@ class Round:
         xp, summary, size = task.xp, task.summary, SIZES[task.kind]
         count = sums.beliefs.sum()
         shares = sums.beliefs / count
+        counted = beliefs @ xp.ones_like(shares)  # 0 for a node that has no class to believe in
 
         # A node hears its neighbours, their neighbours, and the nodes with features like its own.
         from_features = task.refit(beliefs - shares) if task.kind == "features" else []
@@ -63,8 +64,9 @@ class Round:
             heard.append(task.average(heard[1], size.wide_hops))
 
         # That is measured from what a usual node hears, in units of how much it varies.
-        means, squares = task.sum_of_runs(partial(_moments, xp, heard)) / count
-        variances = (squares - means**2).clip(0) + FAINT * shares
+        means = task.sum_of_runs(partial(_sums, xp, heard)) / count
+        squares = task.sum_of_runs(partial(_squares, xp, heard, means, counted))
+        variances = squares / count + FAINT * shares
         units = (variances * variances.mean(axis=1, keepdims=True)) ** -0.25
 
         # Row a of a table is what the nodes of class a hear. It shows which classes mix.
@@ -146,12 +148,15 @@ class Round:
         return State(log_q + change.log_probabilities, state.memory + change.memory), nodes
 
 
-def _moments(xp: Any, blocks: list[Tensor], rows: slice) -> Tensor:
-    """2 x blocks x c: the sums over some rows, and those of the squares."""
-    runs = [block[rows] for block in blocks]
-    everyone = xp.ones_like(runs[0][:, 0])
-    sums = xp.stack([everyone @ run for run in runs])
-    return xp.stack([sums, xp.stack([everyone @ (run * run) for run in runs])])
+def _sums(xp: Any, blocks: list[Tensor], rows: slice) -> Tensor:
+    return xp.stack([xp.einsum("ij->j", block[rows]) for block in blocks])
+
+
+def _squares(xp: Any, blocks: list[Tensor], means: Tensor, counted: Tensor, rows: slice) -> Tensor:
+    """Summed, of the deviations. A difference of two large sums would magnify their rounding."""
+    pairs = zip(blocks, means, strict=True)
+    deviations = (block[rows] - counted[rows][:, None] * mean for block, mean in pairs)
+    return xp.stack([xp.einsum("ij,ij->j", run, run) for run in deviations])
 
 
 def _capped(table: Tensor) -> Tensor:
