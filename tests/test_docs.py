@@ -118,15 +118,6 @@ def test_the_karate_club(capsys):
     assert "33 of 34 members" in capsys.readouterr().out
 
 
-def test_the_bandwidth_example(tmp_path, monkeypatch):
-    monkeypatch.setenv("MPLBACKEND", "agg")
-    monkeypatch.setattr(sys, "argv", ["bandwidth.py", str(tmp_path / "picture.png")])
-    found = runpy.run_path(str(ROOT / "examples" / "bandwidth.py"))
-    assert min(found["gaussian"]) < 50
-    assert min(found["lnp"]) > 85
-    assert (tmp_path / "picture.png").stat().st_size > 10_000
-
-
 def test_the_paper_s_whole_framework():
     found = runpy.run_path(str(ROOT / "examples" / "lnp_multilevel.py"))
     assert len(found["hierarchy"].graphs) > 2

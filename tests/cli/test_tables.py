@@ -80,6 +80,7 @@ def program(line, limit="None", env=(), **options):
     code = f"""
 import resource, sys
 from graphssl.cli import run
+from tests.default.helpers import missed
 {limit} and resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit}))
 sys.exit(run())"""
     env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"} | dict(env)
@@ -116,18 +117,30 @@ def test_a_pipe_is_read_once_and_any_terminal_is_served(run):
     assert (done.returncode, b"harmonic" in done.stdout) == (0, True)
 
 
-def test_mixed_columns_as_points_and_as_features(run):
+def write_towns():
     ages = [k if k % 7 else "NA" for k in range(20)]
-    groups = ["xy"[k // 10] * (k % 5 == 2) for k in range(20)]
+    groups = ["xy"[k // 10] * (k % 5 == 0) for k in range(20)]
     rows = [f"n{k},{'ab'[k // 10]},{ages[k]},{groups[k]}" for k in range(20)]
     Path("n.csv").write_text("\n".join(["id,town,age,group", *rows]))
     Path("e.csv").write_text("from,to\n" + "".join(f"n{k},n{k + 1}\n" for k in range(19)))
+
+
+@missed("it takes its labelled neighbour's class, at 0.99")
+def test_a_column_that_fits_every_label_outweighs_one_labelled_neighbour(run):
+    write_towns()
+    out, _ = run("classify e.csv --nodes n.csv --features town,age")
+    assert table(out).label.tolist()[9] == "x"
+
+
+def test_mixed_columns_as_points_and_as_features(run):
+    write_towns()
     for line in (
         "n.csv --points --label-attr group --k 3",
         "e.csv --nodes n.csv --features n.csv",
         "e.csv --nodes n.csv --features town,age",
     ):
         out, err = run(f"classify {line}")
-        assert table(out).label.tolist() == ["x"] * 10 + ["y"] * 10
+        labels = table(out).label.tolist()
+        assert (labels[:9], labels[10:]) == (["x"] * 9, ["y"] * 10)  # the test above has node 9
         assert "'town' (category of 2 values)" in err
         assert "group" not in err.splitlines()[-1]

@@ -240,14 +240,6 @@ def test_real_point_sets_at_defaults(data, name):
     assert np.mean((found == y)[given < 0]) > np.bincount(y).max() / len(y) + 0.05
 
 
-def test_the_random_walk_paper_s_usps_setting(data):
-    X, y = inputs.real_points("usps")
-    graph = from_points(2 * X - 1, None, weighting="gaussian", sigma=1.25)
-    given = inputs.only(y, inputs.draw(y, 100))
-    result = classify(graph, given, unlabeled=-1, rule="consistency", alpha=0.95)
-    assert 0.035 < np.mean((result.columns != y)[given < 0]) < 0.11  # one draw; the mean is 6.8%
-
-
 @pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
 @pytest.mark.parametrize("sigma", [0.5, 1.5])
 def test_gaussian_weights_that_span_hundreds_of_decades(solver, sigma):

@@ -106,10 +106,15 @@ def test_any_graph_on_a_cluster(client, problem, rule, parts):
         ("polblogs", "harmonic"),
     ],
 )
-def test_real_graphs(data, client, name, rule):
+def test_real_graphs(data, name, rule):
     W, y = inputs.real_graph(name)
     G, labels = nx.from_scipy_sparse_array(W), {int(i): int(y[i]) for i in inputs.draw(y, 100)}
     assert_as_on_one_machine(classify(table(G, 5), labels, rule=rule), G, labels, rule=rule)
+
+
+def test_the_default_on_a_cluster(client):
+    G, labels = nx.les_miserables_graph(), {"Valjean": "a", "Myriel": "b", "Gavroche": "c"}
+    assert_as_on_one_machine(classify(table(G), labels), G, labels)
 
 
 def test_far_nodes_are_right_or_an_error():
