@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from tests.cli.test_cli import KARATE
+from tests.default.helpers import missed
 
 
 def table(out):
@@ -80,7 +81,6 @@ def program(line, limit="None", env=(), **options):
     code = f"""
 import resource, sys
 from graphssl.cli import run
-from tests.default.helpers import missed
 {limit} and resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit}))
 sys.exit(run())"""
     env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"} | dict(env)
