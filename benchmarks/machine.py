@@ -2,7 +2,7 @@
 
 import platform
 import re
-from importlib.metadata import version
+from importlib.metadata import distributions, version
 from pathlib import Path
 
 from graphssl._utils.threads import thread_count
@@ -20,5 +20,7 @@ def describe(*packages):
 
 
 def machine():
-    print(text := describe("networkx", "graphlearning", "scikit-learn", *OTHERS.split()))
+    installed = {distribution.name for distribution in distributions()}
+    others = [name for name in OTHERS.split() if name in installed]
+    print(text := describe("networkx", "graphlearning", "scikit-learn", *others))
     return text

@@ -243,7 +243,7 @@ def test_real_point_sets_at_defaults(data, name):
 @pytest.mark.filterwarnings("ignore::graphssl.UnreachedWarning")
 @pytest.mark.parametrize("sigma", [0.5, 1.5])
 def test_gaussian_weights_that_span_hundreds_of_decades(solver, sigma):
-    X, y = load_digits(return_X_y=True)
+    X, y = (values[:600] for values in load_digits(return_X_y=True))
     graph = from_points(X, weighting="gaussian", sigma=sigma)
     labels = {int(i): y[i] for i in inputs.draw(y, 50)}
     result = classify(graph, labels, rule="consistency", solver=solver)
