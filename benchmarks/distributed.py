@@ -93,7 +93,7 @@ def _traffic():
 
 
 def large():
-    n, limit = 10_000_000, 2e9
+    n, limit = 10_000_000, 3e9  # a worker pauses at 80% of that, which is the matrix's size
     with on_disk(n, 2) as (folder, labels), client(4, memory_limit=limit) as found:
         started = time.perf_counter()
         frame = graphssl.distributed.classify(folder, labels)

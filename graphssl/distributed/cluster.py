@@ -8,11 +8,14 @@ from typing import Any
 import dask
 from distributed import get_client, wait
 
-from graphssl._utils.errors import InputError
+from graphssl._utils.errors import InputError, SolverError
 from graphssl._utils.memory import require_memory
 from graphssl._utils.threads import thread_count
 
 PATIENCE = 1.0  # seconds between looks at whether the workers are all there
+LONGEST_PAUSE = 60.0  # seconds of a worker, after which it is taken not to recover
+PAUSE = 0.8  # of its limit, at which a Dask worker stops taking tasks
+IDLE = 3e8  # bytes that a worker holds once it has imported the libraries
 
 Held = list[Any]  # one value a block: futures on a cluster, and otherwise the values themselves
 
@@ -37,21 +40,23 @@ class Cluster:
         self._pinned = False
 
     def require_memory(self, size: float, what: str) -> None:
-        """Refuse work that the workers' limits cannot hold between them."""
+        """Refuse work that the workers cannot hold between them, none of it spilled to disk."""
         advice = "Check that the labels are classes and not names, or add workers."
+        room = PAUSE * self.memory * self.threads - IDLE * len(self.workers)
         if self.client is None:
             require_memory(size, what, advice)
-        elif self._limits and size > (room := self.memory * self.threads):
+        elif self._limits and size > room:
             raise InputError(
                 f"{what} would need {size / 1e9:,.1f} GB of memory, "
-                f"and the workers' limits add up to {room / 1e9:,.1f} GB. {advice}"
+                f"and the workers' limits leave {max(room, 0) / 1e9:,.1f} GB. {advice}"
             )
 
     @contextmanager
     def pinned(self) -> Iterator[None]:
         """For tasks that keep state on their workers. If one leaves, `fetch` raises WorkerLost."""
         if self.client:
-            self.client.wait_for_workers(1)
+            if not self.client.nthreads():  # the only worker is being restarted
+                self.client.wait_for_workers(1)
             self.workers = sorted(self.client.nthreads())
         self._pinned = True
         try:
@@ -99,11 +104,24 @@ class Cluster:
     def fetch(self, held: Held) -> Held:
         if self.client is None:
             return held
-        # Dask would wait for ever for the worker that a task is pinned to.
-        while self._pinned and not _finishes_soon(held):
-            if not set(self.workers) <= set(self.client.nthreads()):
-                raise WorkerLost
+        if self._pinned:
+            self._watch(held)
         return list(self.client.gather(held))
+
+    def _watch(self, futures: Held) -> None:
+        """Wait for pinned tasks. Dask itself would wait for ever for a worker that is stuck."""
+        paused = 0
+        while not _finishes_soon(futures):
+            about = self.client.scheduler_info(-1)["workers"]
+            if not set(self.workers) <= set(about):
+                raise WorkerLost
+            is_paused = any(about[worker]["status"] == "paused" for worker in self.workers)
+            paused = paused + 1 if is_paused else 0
+            if paused * PATIENCE > LONGEST_PAUSE:
+                raise SolverError(
+                    "A worker has paused for lack of memory, and this rule's state cannot be "
+                    "spilled to disk. Add workers or memory, or use the rule 'centred'."
+                )
 
     def detached(self, held: Held) -> Held:
         """The same values, which Dask will not try to work out again. One passes here at a time."""

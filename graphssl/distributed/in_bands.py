@@ -37,7 +37,10 @@ def run_in_bands(
     """
     cluster, n, c = graph.blocks.cluster, len(graph), len(labels.classes)
     if need := settings.plugin.declared("memory_need", None):
-        cluster.require_memory(need(n, c, False), f"Scores for {n:,} nodes and {c:,} classes")
+        # An edge is stored twice, with its weight, its chance and its column. Each thread also
+        # gathers all the float32 scores, in pieces and then joined.
+        size = need(n, c, False) + 32 * graph.blocks.edges + cluster.threads * 8 * n * c
+        cluster.require_memory(size, f"The graph and its scores for {c:,} classes")
     for _ in range(ATTEMPTS):
         with suppress(WorkerLost), cluster.pinned(), serial_blas():
             return _attempt(settings, graph, labels, log)

@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Status
 from hypothesis import given, settings, strategies as st
 from scipy import sparse
 
@@ -143,6 +143,26 @@ def test_a_worker_killed_in_mid_solve(client, monkeypatch, rule):
     pd.testing.assert_frame_equal(classify(*arguments, rule=rule).compute(), expected)
     assert not victims
     client.wait_for_workers(2)
+
+
+def test_a_paused_worker_is_an_error_and_no_hang(client, monkeypatch):
+    def set_status(status, dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = False  # or it would resume by itself
+        dask_worker.status = status
+
+    monkeypatch.setattr("graphssl.distributed.cluster.LONGEST_PAUSE", 0)
+    workers = blocks.Cluster()
+    client.run(set_status, Status.paused)
+    try:
+        with workers.pinned(), pytest.raises(SolverError, match="paused for lack of memory"):
+            workers.collect(abs, [1, 2])
+    finally:
+        client.run(set_status, Status.running)
+
+
+def test_what_the_workers_cannot_hold_is_refused(client):
+    with pytest.raises(InputError, match="limits leave"):
+        blocks.Cluster().require_memory(1e15, "Scores")
 
 
 def test_each_worker_holds_only_its_own_edges_and_names(client):
