@@ -93,10 +93,10 @@ def _traffic():
 
 
 def large():
-    n, limit = 10_000_000, 3e9  # a worker pauses at 80% of that, which is the matrix's size
+    n, limit = 10_000_000, 2e9
     with on_disk(n, 2) as (folder, labels), client(4, memory_limit=limit) as found:
         started = time.perf_counter()
-        frame = graphssl.distributed.classify(folder, labels)
+        frame = graphssl.distributed.classify(folder, labels, rule="centred")
         right = (frame["label"] == frame["node"] % 2).sum().compute() / len(frame)
         seconds, peak = time.perf_counter() - started, max(found.run(resident, "VmHWM").values())
     header = (
@@ -104,7 +104,7 @@ def large():
         "Each of 4 workers' limit",
         "Largest peak",
         "Time",
-        "Of which labelling",
+        "Of which solving",
         "Accuracy",
     )
     sizes = (f"{size / 1e9:.1f} GB" for size in (12 * 20 * n + 4 * n, limit, peak))

@@ -41,7 +41,7 @@ class Cluster:
 
     def require_memory(self, size: float, what: str) -> None:
         """Refuse work that the workers cannot hold between them, none of it spilled to disk."""
-        advice = "Check that the labels are classes and not names, or add workers."
+        advice = "Add workers, or use the rule 'centred', which takes less."
         room = PAUSE * self.memory * self.threads - IDLE * len(self.workers)
         if self.client is None:
             require_memory(size, what, advice)

@@ -26,6 +26,7 @@ from graphssl.labels.seeds import Seeds
 from graphssl.solvers.log import Log
 
 ATTEMPTS = 3  # as many as Dask itself gives a task whose workers die
+HEADROOM = 1.5  # a worker's peak over what it keeps, as seen with 100 million edges
 
 
 def run_in_bands(
@@ -40,7 +41,7 @@ def run_in_bands(
         # An edge is stored twice, with its weight, its chance and its column. Each thread also
         # gathers all the float32 scores, in pieces and then joined.
         size = need(n, c, False) + 32 * graph.blocks.edges + cluster.threads * 8 * n * c
-        cluster.require_memory(size, f"The graph and its scores for {c:,} classes")
+        cluster.require_memory(HEADROOM * size, f"The graph and its scores for {c:,} classes")
     for _ in range(ATTEMPTS):
         with suppress(WorkerLost), cluster.pinned(), serial_blas():
             return _attempt(settings, graph, labels, log)

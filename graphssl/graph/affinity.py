@@ -106,9 +106,10 @@ class AffinityGraph:
     def returns(self) -> Array:
         """On an undirected graph, the chance that a walk from each node is back after two steps."""
         W, unit = self.weights, float(self.band.largest(self.degrees.max()))
-        squares = type(W)(((W.data / unit) ** 2, W.indices, W.indptr), shape=W.shape)
         inverse = 1 / np.maximum(self.degrees / unit, 1e-150)
-        return frozen(np.minimum(inverse * (squares @ self.band.by_column(inverse)), 1))
+        by_column = self.band.by_column(inverse)  # first, so no band waits holding the squares
+        squares = type(W)(((W.data / unit) ** 2, W.indices, W.indptr), shape=W.shape)
+        return frozen(np.minimum(inverse * (squares @ by_column), 1))
 
     def walk_shift(self, alpha: float) -> Array:
         """The shift with `L + diag(shift) = (D - alpha W) / alpha`, where D holds `degrees`."""
